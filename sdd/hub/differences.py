@@ -114,9 +114,8 @@ class _Comparison:
         for key in ("items", "additionalProperties"):
             was, now = old.get(key, {}), new.get(key, {})
             if (was is False) != (now is False):
-                yield Difference(
-                    subject, f"{'refuses' if now is False else 'admits'} other fields", not now and use.sent
-                )
+                refuses = now is False
+                yield Difference(subject, f"{'refuses' if refuses else 'admits'} other fields", refuses and use.sent)
             elif was is not False:
                 yield from self.schemas(f"{subject}[]", {} if was is True else was, {} if now is True else now, use)
         if any(old.get(key) != new.get(key) for key in ("prefixItems", "patternProperties", "discriminator")):

@@ -20,6 +20,7 @@ T = TypeVar("T")
 Steps = Sequence[str | int]
 _FORMS = {
     "id": "Write one word, with hyphens for spaces",
+    "name": "Write one word, with hyphens for spaces",
     "ban": "Write a module or dotted name, such as `os.system`",
     "may_import": "Write a module's dotted name, such as `shop.money`",
     "ruff": "Write one of ruff's codes or prefixes, such as `S602`",

@@ -98,13 +98,18 @@ def _loosenings(base: Hub, head: Hub, tree: Tree) -> Iterator[Finding]:
         if file.path in tree and file.path not in head.type_paths:
             yield loosening(file.origin, f"stops generating {file.path} from its contract")
     for old in base.domains:
-        new = next((each for each in head.domains if each.name == old.name or each.paths == old.paths), None)
-        if new:
+        if new := _successor(old, head):
             yield from _weaker_rules(old.rules, (*head.rules, *new.rules), tree)
             yield from _lower_thresholds(old.thresholds, (*head.thresholds, *new.thresholds))
             yield from (loosening(old.origin, what) for what in _wider_domain(old, new, tree))
         elif any(map(matcher(old.paths), tree)):
             yield loosening(old.origin, f"removes the domain `{old.name}`")
+
+
+def _successor(old: Domain, head: Hub) -> Domain | None:
+    """A domain may be renamed or moved. Two may share their paths, or a name in different folders."""
+    alike = [each for each in head.domains if each.name == old.name or each.paths == old.paths]
+    return max(alike, key=lambda each: (each.name == old.name, each.paths == old.paths), default=None)
 
 
 def _wider_domain(old: Domain, new: Domain, tree: Tree) -> Iterator[str]:

@@ -4,6 +4,7 @@ import pytest
 from gating import FILE, Gate, tree_of
 
 from sdd.core.rules import Waiver
+from sdd.hub.goalposts import governing
 from sdd.hub.resolve import resolve
 from sdd.hub.waivers import with_waivers
 
@@ -61,6 +62,13 @@ def test_looser(project, change, said):
 )
 def test_no_looser(project, change):
     assert Gate(project, "tamper")(change, HUB) == []
+
+
+@pytest.mark.parametrize(("other", "paths"), [("a.yaml", "src/**"), ("a/shop.yaml", "lib/**")])
+def test_a_domain_is_compared_with_itself_and_not_with_one_like_it(project, other, paths):
+    files = {**HUB, f"rules/domains/{other}": f"paths: [{paths}]"}
+    base, tree = resolve(tree_of(project, files)), tree_of(project, {**files, **edited(BASE, "90", "95")})
+    assert governing(base, resolve(tree), tree)[1] == []
 
 
 def test_removing_the_baseline(project):

@@ -102,6 +102,7 @@ def test_the_layers_add_up(hub):
         ("rules/waivers.YAML", "", 1, f"Rename it to {WAIVERS}."),
         (DOMAIN, "paths: [a]\ncontracts: [src/Billing/TYPES.PY]", 2, "Did you mean `src/billing/types.py`?"),
         ("rules/domain/a.yaml", "", 1, "Rename it to rules/domains."),
+        (BASE, "gates:\n  - {name: go vet, run: go vet}", 2, "with hyphens for spaces"),
         (DOMAIN, "contracts: []", 1, "`paths` is missing."),
         (DOMAIN, "paths: [a]\nmay-import: []", 2, "Did you mean `may_import`?"),
         (DOMAIN, "paths: [a]\nmay_import: [src/money.py]", 2, "such as `shop.money`"),

@@ -8,7 +8,9 @@ import pytest
 from gating import tree_of
 
 from sdd.core.errors import HubError
+from sdd.hub.differences import differences
 from sdd.hub.load import load_hub
+from sdd.hub.shapes import Shapes
 
 MONEY = {"api/money.json": '{"type": "integer", "minimum": 0}'}
 
@@ -51,6 +53,11 @@ def test_yaml_with_nested_examples_and_dates(problem):
     schema = "$defs:\n  a/b:\n    items:\n      type: string\n      examples:\n        - 2024-01-31\n"
     assert problem("a.yaml", schema) == ""
     assert problem("a.yaml", f"{schema}        - 7\n").startswith("a.yaml:7: this example does not fit")
+
+
+def test_to_admit_other_fields_breaks_no_sender():
+    closed, opened = (Shapes({"T": {"type": "object", **more}}) for more in ({"additionalProperties": False}, {}))
+    assert [(each.what, each.breaking) for each in differences(closed, opened)] == [("admits other fields", False)]
 
 
 def test_openapi(problem):
