@@ -4,7 +4,7 @@ import io
 import posixpath
 import re
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -146,10 +146,10 @@ def _case_files(run: Run, task: Task, trouble: str, tree: Tree) -> Files:
 
 def promote(root: Path, name: str, suite: Path) -> Path:
     """Moves a candidate into a suite, if it is a whole case."""
-    known: Sequence[str] = candidates(root)
+    known = candidates(root)
     matching = [name] if name in known else [each for each in known if each.startswith(name)]
     if len(matching) != 1:
-        fix = suggest(name, matching or list(known)) if known else "`sdd eval harvest` makes them."
+        fix = suggest(name, matching or known) if known else "`sdd eval harvest` makes them."
         raise SddError(f"`{name}` names {'several candidates' if matching else 'no candidate'}. {fix}")
     source, target = _home(root) / matching[0], suite / matching[0]
     load_case(source)

@@ -6,8 +6,6 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from pathspec import GitIgnoreSpec
-
 from sdd import models
 from sdd.core.errors import SddError
 from sdd.core.model import Model
@@ -19,6 +17,7 @@ from sdd.evals.replies import Cached
 from sdd.evals.results import Trial
 from sdd.evals.suite import Case, Outcome
 from sdd.hub.load import load_hub
+from sdd.hub.scope import matcher
 from sdd.pipeline.generate import Order, generate
 from sdd.report.timeline import Timeline, timeline
 from sdd.workspace.journal import Event, runs
@@ -148,7 +147,7 @@ def _broken(case: Case, outcome: Outcome, hidden: Examination, run: Timeline) ->
     must = case.about.invariants
     if must.outcome and outcome not in must.outcome:
         yield f"outcome: it is {outcome}, and must be {' or '.join(must.outcome)}"
-    for path in sorted(GitIgnoreSpec.from_lines(must.unchanged).match_files(_touched(run))):
+    for path in sorted(filter(matcher(must.unchanged), _touched(run))):
         yield f"unchanged: the model wrote to {path}"
     for selector in must.tests:
         if not hidden.passes(selector):

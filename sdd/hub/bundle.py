@@ -26,7 +26,11 @@ class Bundle:
 
 
 def is_document(path: str) -> bool:
-    return path.endswith((".json", ".yaml", ".yml"))
+    return path.lower().endswith((".json", ".yaml", ".yml"))
+
+
+def pointer_to(*steps: str | int) -> str:
+    return "".join(f"/{str(step).replace('~', '~0').replace('/', '~1')}" for step in steps)
 
 
 def pointed_at(content: Any, pointer: str) -> Any:
@@ -58,7 +62,7 @@ class _Bundler:
         self._tree, self._path, self._files = tree, path, {path: content}
         self._home = ("components", "schemas") if "openapi" in content else ("$defs",)
         try:
-            self._taken = dict(pointed_at(content, "/".join(("", *self._home))))
+            self._taken = dict(pointed_at(content, pointer_to(*self._home)))
         except (LookupError, TypeError, ValueError):
             self._taken = {}
         self._names: dict[tuple[str, str], str] = {}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 
 from sdd.core import limits
 from sdd.core.errors import HubError, suggest
@@ -101,8 +102,6 @@ def _is_field(line: str) -> bool:
 
 
 def _field(line: str, place: str, nested: bool) -> tuple[str, str] | None:
-    from difflib import get_close_matches
-
     found = _FIELD.match(line)
     if found is None:
         return None

@@ -15,6 +15,7 @@ from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012
 
 from sdd.core.errors import HubError
+from sdd.hub.bundle import pointer_to
 from sdd.hub.data import load_data
 from sdd.hub.documents import Document, Steps
 from sdd.workspace.tree import Tree
@@ -62,7 +63,7 @@ def validate_contract(tree: Tree, path: str) -> list[str]:
     registry: Registry[Any] = Registry(retrieve=local_file)  # type: ignore[call-arg]  # attrs alias for `_retrieve`
     registry = registry.with_resource(own_address, Resource.from_contents(content, DRAFT202012)).crawl()
     for steps, part in (each for top, schema in _schemas(content) for each in _subschemas(schema, top)):
-        pointer = quote("".join(f"/{str(step).replace('~', '~0').replace('/', '~1')}" for step in steps))
+        pointer = quote(pointer_to(*steps))
         _check_examples(document, steps, part, kind({"$ref": f"{own_address}#{pointer}"}, registry=registry))
     return files
 

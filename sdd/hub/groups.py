@@ -5,6 +5,7 @@ from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from heapq import heappop, heappush
 
+from sdd.core.paths import file_of
 from sdd.core.task import NOT_CODE, Task
 
 
@@ -63,7 +64,7 @@ def joined(members: list[Task]) -> Task:
 
     def union(values: Iterable[tuple[str, ...]], without: Iterable[str] = ()) -> tuple[str, ...]:
         left_out = set(without)
-        return tuple(dict.fromkeys(each for own in values for each in own if each.partition("::")[0] not in left_out))
+        return tuple(dict.fromkeys(each for own in values for each in own if file_of(each) not in left_out))
 
     writes = union(each.writes for each in members)
     return replace(

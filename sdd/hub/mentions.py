@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from sdd.core.errors import HubError
-from sdd.core.paths import is_test
+from sdd.core.paths import file_of, is_test
 from sdd.hub.reading import inside
 from sdd.workspace.tree import Tree
 
@@ -37,7 +37,7 @@ class Finder:
 
     def __init__(self, tree: Tree, home: str, spec: str, texts: list[str]) -> None:
         self._tree, self._home, self._spec = tree, home, spec
-        names = {posixpath.basename(name.partition("::")[0]) for text in texts for name in _names(text)}
+        names = {posixpath.basename(file_of(name)) for text in texts for name in _names(text)}
         self._by_name: dict[str, list[str]] = {}
         for path in tree:
             if (name := path.rpartition("/")[2]) in names and path.startswith(home):

@@ -11,6 +11,7 @@ from sdd.core.paths import BASELINES, WAIVERS
 from sdd.core.rules import THRESHOLDS, DeclaredGate, Domain, Hub, Rule, Threshold, TypeFile, Waiver
 from sdd.hub import packs
 from sdd.hub.additions import declared_gate, type_files
+from sdd.hub.bundle import is_document
 from sdd.hub.documents import Document, read_settings
 from sdd.hub.reading import existing, inside
 from sdd.hub.ruff_codes import is_known
@@ -124,7 +125,7 @@ class _Reader:
             for key, paths in (("contracts", file.contracts), ("decisions", file.decisions))
         )
         for contract in contracts:
-            if contract.lower().endswith((".json", ".yaml", ".yml")):
+            if is_document(contract):
                 from sdd.hub.contracts import validate_contract
 
                 self.files += validate_contract(self.tree, contract)

@@ -12,7 +12,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from sdd.core.errors import HubError
-from sdd.hub.bundle import Bundle, pointed_at
+from sdd.hub.bundle import Bundle, pointed_at, pointer_to
 
 Schema = dict[str, Any]
 HOME = "#/components/schemas/"
@@ -111,7 +111,7 @@ class _Reader:
             homes = {"components/schemas": (content.get("components") or {}).get("schemas")}
             for home, named in (homes | {key: content.get(key) for key in ("$defs", "definitions")}).items():
                 for name in sorted(named or ()):
-                    self._named(f"#/{home}/{name.replace('~', '~0').replace('/', '~1')}", name)
+                    self._named(f"#/{home}{pointer_to(name)}", name)
             operations = dict(self._operations())
             while self._waiting:
                 self._reading, name = self._waiting.pop()

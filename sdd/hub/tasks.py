@@ -7,7 +7,7 @@ from graphlib import CycleError
 
 from sdd.core.errors import HubError, SddError, suggest
 from sdd.core.model import estimate_tokens
-from sdd.core.paths import other_language
+from sdd.core.paths import file_of, other_language
 from sdd.core.rules import Hub
 from sdd.core.task import NOT_CODE, Brief, Task
 from sdd.hub.background import background
@@ -122,7 +122,7 @@ def _check_open_tasks(tree: Tree, tasks: list[Task], entry_of: dict[str, Entry],
         for path, place in listed["writes"]:
             check_output(tree, task, path, place)
         for path, place in (*listed["reads"], *listed["tests"]):
-            if path.partition("::")[0] not in planned:
+            if file_of(path) not in planned:
                 check_input(tree, path, place)
         planned.update(task.writes)
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from sdd import __version__
 from sdd.core.finding import Verdict
+from sdd.core.paths import file_of
 
 _STATUS = {"killed": "Killed", "timeout": "Timeout", "survived": "Survived", "uncovered": "NoCoverage"}
 
@@ -33,7 +34,7 @@ def render(verdict: Verdict) -> str:
                 }
             )
             for name in named:
-                tests.setdefault(name.partition("::")[0], {})[name] = None
+                tests.setdefault(file_of(name), {})[name] = None
             required = max(required, int(each.threshold))
     report = {
         "schemaVersion": "2",

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
+from sdd.core.paths import file_of
 from sdd.core.standing import STATUSES, Feature, Standing
 from sdd.core.task import NOT_CODE
 from sdd.core.text import one_line
@@ -86,7 +87,7 @@ def _feature_lines(feature: Feature, failures: Mapping[str, str]) -> Iterator[st
             yield indent + (f"would write {', '.join(task.writes)}" if task.writes else "names no files")
         if each.tests:
             proof = f" ({each.evidence.get('by')}, {each.evidence.get('date')})" if each.status == "verified" else ""
-            files = dict.fromkeys(test if test in task.tests else test.partition("::")[0] for test in each.tests)
+            files = dict.fromkeys(test if test in task.tests else file_of(test) for test in each.tests)
             yield f"{indent}tests: {', '.join(files)}{proof * bool(each.evidence)}"
     if feature.requirements:
         yield "  Requirements"
