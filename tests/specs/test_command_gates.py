@@ -104,6 +104,41 @@ def test_junit_results_are_judged_as_pytests_are(project, code, own, rules):
     assert Gate(project, "suite")({"code.js": code}, before, work) == rules
 
 
+def test_a_new_ignore_file_cannot_hide_a_finding(project):
+    ignoring = TODO | {"run": TODO["run"].replace("! grep", "test -e .ignore || ! grep"), "settings": ".ignore"}
+    gate, after = Gate(project, "todo"), {".ignore": "*\n", "a.go": "// TODO\n"}
+    assert gate.places(after, hub(ignoring) | {"a.go": ""}) == [".ignore:0 loosened-settings"]
+    assert gate(after | hub(ignoring), hub() | {"a.go": ""}) == []
+
+
+def test_a_tool_that_stops_at_a_pending_test_has_not_passed(project):
+    entry = {"name": "g", "run": "cat {files}", "paths": "*.js", "incomplete": ".*cannot parse"}
+    checklist = "- [ ] T1 Say two.\n  - writes: code.js\n  - tests: a.test.js\n"
+    after = {"a.test.js": "a.test.js:1: cannot parse\n", "specs/a/tasks.md": checklist}
+    [result] = Gate(project, "g").verdict(after, hub(entry)).gates
+    assert result.status == "errored" and "stopped short" in result.error
+
+
+@pytest.mark.parametrize(
+    ("layout", "second", "options"),
+    [
+        ("<testsuites><testsuite>{}</testsuite>{}</testsuites>", "other", {}),
+        ("<testsuite>{}{}</testsuite>", "old", {}),
+        ("<testsuite>{}{}</testsuite>", "other", {"root": "go.mod"}),
+    ],
+    ids=["outside a suite", "with a failing test's title", "in Go"],
+)
+def test_no_newly_failing_test_is_overlooked(project, layout, second, options):
+    def report(outcome):
+        cases = (("old", "<failure/>"), (second, outcome), ("fine", ""))
+        old, new, fine = (f'<testcase classname="a_test.go" name="{name}">{body}</testcase>' for name, body in cases)
+        return {"out.xml": layout.format(fine, new + old) if second == "old" else layout.format(fine + old, new)}
+
+    entry = {"name": "g", "run": "cat out.xml", "output": "junit", **options}
+    before = hub(entry) | {"go.mod": "", "a_test.go": ""} | report("")
+    assert Gate(project, "g")(report("<failure/>"), before) == ["test-failed"]
+
+
 def test_a_models_code_runs_in_the_sandbox_and_earns_its_tick(repo, sdd, monkeypatch):
     monkeypatch.setenv("PRIVATE", "value")
     runner = f'{RUNNER}import os; assert "PRIVATE" not in os.environ and not os.path.exists("ignored.txt")\n'

@@ -4,15 +4,15 @@ from dataclasses import replace
 
 from sdd.core.errors import ToolError
 from sdd.core.finding import Finding, Outcome
-from sdd.core.paths import is_test_module
 from sdd.core.rules import DeclaredGate
 from sdd.core.text import plural, shorten
 from sdd.gates.change import Change
 from sdd.gates.commands.output import Report
-from sdd.gates.commands.places import Job, is_setting, jobs
+from sdd.gates.commands.places import Job, is_setting, jobs, may_hold_tests
 from sdd.gates.commands.running import report_of
 from sdd.gates.commands.testing import judged_tests, own_tests
 from sdd.gates.novelty import anchored, introduced
+from sdd.hub.scope import matcher
 from sdd.workspace.tree import Tree
 
 
@@ -20,7 +20,7 @@ def run(gate: DeclaredGate, change: Change) -> Outcome:
     settings = [path for path in change.paths if is_setting(gate, path)]
     # Stricter settings do not make old code new, and looser ones must not hide what the change brings.
     outcome = _judged(gate, change, change.before.taking(settings, change.after), change.after)
-    altered = [path for path in settings if path in change.before]
+    altered = _altered(gate, change, settings)
     if altered and not outcome.findings and (hidden := _hidden(gate, change, altered)):
         first = hidden[0]
         message = (
@@ -30,6 +30,14 @@ def run(gate: DeclaredGate, change: Change) -> Outcome:
         anchor = change.after.oid(altered[0])
         return Outcome((Finding(gate.name, "loosened-settings", altered[0], 0, message, anchor, gate.origin),))
     return outcome
+
+
+def _altered(gate: DeclaredGate, change: Change, settings: list[str]) -> list[str]:
+    """A new ignore file hides as much as an edited one. But new tests, projects and gates may need new settings."""
+    added = {path for path in settings if path not in change.before}
+    edits_hub = not set(change.hub.files).isdisjoint(change.paths)
+    is_setup = gate.output == "junit" or any(map(matcher(gate.root), added)) or edits_hub
+    return [path for path in settings if not (is_setup and path in added)]
 
 
 def _hidden(gate: DeclaredGate, change: Change, settings: list[str]) -> tuple[Finding, ...]:
@@ -43,7 +51,7 @@ def _judged(gate: DeclaredGate, change: Change, before: Tree, after: Tree) -> Ou
     found = jobs(gate, change, after, [*change.paths, *own_tests(gate, change)])
     if not found:
         where = f" below a {' or '.join(gate.root)}" if gate.root else ""
-        has_tests = gate.output != "junit" or any(map(is_test_module, after))
+        has_tests = gate.output != "junit" or any(map(may_hold_tests, after))
         return Outcome(skipped=f"it has no changed file{where}" if has_tests else "the repository has no tests")
     outcomes = [_job(gate, change, job, before, after) for job in found]
     names = {name for each in outcomes for name in each.figures}
@@ -74,7 +82,8 @@ def _job(gate: DeclaredGate, change: Change, job: Job, before: Tree, after: Tree
         return judged_tests(gate, change, job, now, earlier)
     new = anchored(now.findings, after)
     new = new and introduced(change, anchored(earlier().findings, before), new)
-    if now.incomplete and not new:
-        raise ToolError(f"{gate.name} stopped short of checking everything. Mend this first: {now.incomplete}")
     frozen = change.brief.task.test_files if change.brief else ()
-    return Outcome.of(each for each in new if each.path not in frozen and each.path not in change.hub.type_paths)
+    new = [each for each in new if each.path not in frozen and each.path not in change.hub.type_paths]
+    if now.incomplete and all(each.advisory or change.is_pending(each.path) for each in new):
+        raise ToolError(f"{gate.name} stopped short of checking everything. Mend this first: {now.incomplete}")
+    return Outcome.of(new)

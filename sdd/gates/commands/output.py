@@ -3,6 +3,7 @@
 import json
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -122,12 +123,17 @@ def _place(result: dict[str, Any], run: dict[str, Any]) -> tuple[str, int]:
 
 
 def _junit(text: str, locate: _Locate, tree: Tree) -> Iterator[Case]:
-    for suite in ElementTree.fromstring(text[max(0, text.find("<testsuite")) : text.rfind(">") + 1]).iter("testsuite"):
+    seen: Counter[str] = Counter()
+    # Any element, because Node's runner puts a test that has no suite straight under <testsuites>.
+    for suite in ElementTree.fromstring(text[max(0, text.find("<testsuite")) : text.rfind(">") + 1]).iter():
         for case in suite.findall("testcase"):
             named = [each for each in (case.get("file"), case.get("classname"), suite.get("name")) if each]
             path = next((each for each in map(locate, named) if each in tree), "".join(named[:1]))
             title = case.get("name", "")
             name = path if locate(title) == path else f"{path}::{title}"
+            seen[name] += 1
+            if name != path and seen[name] > 1:  # titles may repeat, and one's outcome must not stand for another's
+                name += f"[{seen[name]}]"
             if faults := [*case.findall("failure"), *case.findall("error")]:
                 detail = (faults[0].text or "").strip()
                 yield Case(name, "failed", faults[0].get("message") or detail.partition("\n")[0], detail)

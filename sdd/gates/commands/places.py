@@ -4,11 +4,13 @@ import posixpath
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from sdd.core.paths import is_test, is_test_module
+from sdd.core.paths import is_test, is_test_module, other_language
 from sdd.core.rules import DeclaredGate
 from sdd.gates.change import Change
 from sdd.hub.scope import matcher
 from sdd.workspace.tree import Tree
+
+_NAMES_TELL = ("", "TypeScript", "JavaScript", "Vue", "Svelte", "shell")  # which of their files are tests
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,11 @@ class Job:
 
 def is_setting(gate: DeclaredGate, path: str) -> bool:
     return matcher((*gate.root, *gate.settings))(path)
+
+
+def may_hold_tests(path: str) -> bool:
+    """In a language such as Go or Rust, only its runner can say."""
+    return is_test_module(path) or other_language(path) not in _NAMES_TELL
 
 
 def folders(gate: DeclaredGate, change: Change, tree: Tree) -> list[str]:
@@ -57,6 +64,6 @@ def jobs(gate: DeclaredGate, change: Change, tree: Tree, paths: Iterable[str]) -
     others = [each for each in folders(gate, change, tree) if not is_test(each) and program(gate, change, each)]
     chosen = sorted({*covered, *others})
     if gate.output == "junit":
-        tested = {folder_of(gate, change, tree, path) for path in tree if is_test_module(path)}
+        tested = {folder_of(gate, change, tree, path) for path in tree if may_hold_tests(path)}
         chosen = [folder for folder in chosen if folder in tested or not gate.root]
     return [Job(folder) for folder in chosen]
