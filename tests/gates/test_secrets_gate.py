@@ -3,7 +3,7 @@ import json
 import pytest
 from gating import FILE, drawn, task
 
-from sdd.workspace.secrets import fingerprint
+from sdd.workspace.secrets import fingerprint, redact
 
 GATE = "secrets"
 KEY, WORD, HEX = f"sk-ant-{drawn(60)}", drawn(18, 1), drawn(40, 2, "0123456789abcdef")
@@ -81,3 +81,7 @@ def test_only_the_bases_baseline_counts_and_not_for_an_audited_secret(gate):
     assert gate({FILE: source, **baseline()}) == ["secret"]
     assert gate(source, baseline(is_secret=True)) == ["secret"]
     assert "not a detect-secrets baseline" in gate.verdict(source, {".secrets.baseline": "[1]"}).gates[0].error
+
+
+def test_a_secret_that_holds_a_shorter_one_is_redacted_whole():
+    assert redact("one, one two", also={"one": "<a>", "one two": "<b>"}) == "<a>, <b>"

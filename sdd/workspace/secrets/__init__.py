@@ -76,6 +76,7 @@ def placeholders(text: str, path: str = "") -> dict[str, str]:
 
 def redact(text: str, path: str = "", also: dict[str, str] | None = None) -> str:
     """`also` holds secrets known from elsewhere, which `text` may quote without the context that gives them away."""
-    for value, placeholder in {**(also or {}), **placeholders(text, path)}.items():
-        text = text.replace(value, placeholder)
+    known = {**(also or {}), **placeholders(text, path)}
+    for value in sorted(known, key=len, reverse=True):  # or a secret that holds a shorter one would keep its remainder
+        text = text.replace(value, known[value])
     return text
