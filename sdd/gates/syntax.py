@@ -60,9 +60,8 @@ def _conflict(data: bytes) -> tuple[int, str] | None:
     found = _CONFLICT.search(data) if b"<<<<<<< " in data else None
     if not found or data.count(b"\n```", 0, found.start()) % 2:
         return None
-    return data.count(
-        b"\n", 0, found.start()
-    ) + 1, "A merge conflict is left here. Keep one side, and remove the markers."
+    line = data.count(b"\n", 0, found.start()) + 1
+    return line, "A merge conflict is left here. Keep one side, and remove the markers."
 
 
 def _unreadable(path: str, data: bytes) -> tuple[int, str] | None:

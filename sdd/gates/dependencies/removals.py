@@ -17,18 +17,17 @@ def deleted_modules(change: Change) -> Iterator[Finding]:
     deleted = [path for path in change.paths if is_python(path) and path not in change.after]
     gone = set(map(change.layout.module_of, deleted)) - change.layout.modules.keys()
     for path, imported in _imports_mentioning(change, [name.rpartition(".")[2] for name in gone]):
-        for name in sorted({change.layout.absolute(path, each) for each in (imported.module, imported.name)} & gone)[
-            :1
-        ]:
-            if not _is_still_provided(change, name, imported):
-                message = f"This change removes `{name}`, which is imported here."
-                yield Finding("dependencies", "missing-module", path, imported.line, message, imported.name)
+        name = min({change.layout.absolute(path, each) for each in (imported.module, imported.name)} & gone, default="")
+        if name and not _is_still_provided(change, name, imported):
+            message = f"This change removes `{name}`, which is imported here."
+            yield Finding("dependencies", "missing-module", path, imported.line, message, imported.name)
 
 
 def dropped_packages(change: Change, manifests: list[str]) -> Iterator[Finding]:
-    names = declared(change.after) if manifests else set()
-    present = installed(change.python, change.project.cache) if manifests else {}
-    for package in sorted(declared(change.before) - names) if manifests else ():
+    if not manifests:
+        return
+    names, present = declared(change.after), installed(change.python, change.project.cache)
+    for package in sorted(declared(change.before) - names):
         modules = present[package].modules if package in present else well_known().get(package)
         lost = [
             module
