@@ -8,6 +8,7 @@ import click
 
 from sdd import models
 from sdd.cli.generate import work
+from sdd.cli.options import format_option, sandbox_option
 from sdd.pipeline.generate import Order
 from sdd.workspace.history import start_repository
 from sdd.workspace.installation import shipped
@@ -18,8 +19,8 @@ MODEL = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
 @click.command("demo")
 @click.option("--model", default=MODEL, show_default=True, metavar="PROVIDER:NAME")
-@click.option("--no-sandbox", is_flag=True, help="Run generated code with your own rights.")
-@click.option("--format", "style", type=click.Choice(["text", "json"]), default="text", help="What to print.")
+@sandbox_option
+@format_option
 def command(model: str, no_sandbox: bool, style: str) -> int:
     """Copy the pricing example to a scratch repository, and have a real model do its task.
 

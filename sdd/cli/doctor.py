@@ -3,6 +3,7 @@ import os
 import click
 
 from sdd.cli import Session
+from sdd.cli.options import format_option
 from sdd.core.text import plural, printable
 from sdd.pipeline.doctor import Row, diagnose
 from sdd.report.data import to_json
@@ -13,7 +14,7 @@ _COLOURS = {"ok": "green", "off": "yellow", "broken": "red"}
 
 
 @click.command("doctor")
-@click.option("--format", "style", type=click.Choice(["text", "json"]), default="text", help="What to print.")
+@format_option
 @click.pass_obj
 def command(session: Session, style: str) -> int:
     """Say what will run, with which interpreter, and what is missing. Exits with 1 if something is broken."""

@@ -1,4 +1,4 @@
-"""The output options that `eval` and `runs` share."""
+"""The output that `eval` and `runs` share."""
 
 from pathlib import Path
 
@@ -7,13 +7,9 @@ import click
 from sdd.report.data import to_json
 from sdd.report.document import Section, as_text
 
-format_option = click.option(
-    "--format", "style", type=click.Choice(["text", "json"]), default="text", help="What to print."
-)
 html_option = click.option(
     "--html", type=click.Path(dir_okay=False, path_type=Path), help="Also write a self-contained page, with plots."
 )
-sandbox_option = click.option("--no-sandbox", is_flag=True, help="Run generated code with your own rights.")
 
 
 def show(style: str, document: Section, data: object) -> None:

@@ -1,15 +1,14 @@
 import math
-from collections.abc import Callable
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 import click
 
 from sdd import models
 from sdd.cli import Session, eval_review
-from sdd.cli.documents import format_option, html_option, sandbox_option, show, write_file, write_page
+from sdd.cli.documents import html_option, show, write_file, write_page
+from sdd.cli.options import attempts_option, escalate_option, format_option, sandbox_option, together
 from sdd.core.errors import SddError
 from sdd.core.text import one_line, plural, shorten
 from sdd.evals.bench import choose_interpreter
@@ -31,7 +30,6 @@ from sdd.report.tracing import tracing
 from sdd.workspace.git import Repository
 from sdd.workspace.journal import Event, Listener
 
-F = TypeVar("F", bound=Callable[..., object])
 _SAMPLING = 0.7  # the temperature for several samples, which would all be alike at 0
 
 
@@ -51,26 +49,21 @@ def _root() -> Path:
         return Path.cwd()
 
 
-def _suite_options(function: F) -> F:
-    for option in (
-        click.option("--dask", "cluster", metavar="ADDRESS", help="Run the cases on this Dask scheduler's workers."),
-        click.option("--jobs", type=click.IntRange(1, 256), default=1, metavar="N", help="Cases to run at once here."),
-        click.option("--limit", type=click.IntRange(1), metavar="N", help="Only the first N cases."),
-        click.option("--tag", "tags", multiple=True, help="Only cases with this tag. Repeat for more."),
-        click.option(
-            "--case", "patterns", multiple=True, metavar="ID", help="Only this case, or glob. Repeat for more."
-        ),
-        click.argument("folder", metavar="SUITE", type=Path),
-    ):
-        function = option(function)
-    return function
+_suite_options = together(
+    click.argument("folder", metavar="SUITE", type=Path),
+    click.option("--case", "patterns", multiple=True, metavar="ID", help="Only this case, or glob. Repeat for more."),
+    click.option("--tag", "tags", multiple=True, help="Only cases with this tag. Repeat for more."),
+    click.option("--limit", type=click.IntRange(1), metavar="N", help="Only the first N cases."),
+    click.option("--jobs", type=click.IntRange(1, 256), default=1, metavar="N", help="Cases to run at once here."),
+    click.option("--dask", "cluster", metavar="ADDRESS", help="Run the cases on this Dask scheduler's workers."),
+)
 
 
 @command.command("run")
 @_suite_options
 @click.option("--model", required=True, metavar="PROVIDER:NAME")
-@click.option("--escalate", multiple=True, metavar="MODEL", help="A stronger model to try next. Repeat for more.")
-@click.option("--max-attempts", type=click.IntRange(1), metavar="N", help="For each task and model.")
+@escalate_option
+@attempts_option
 @click.option("--samples", type=click.IntRange(1, 1000), default=1, metavar="K", help="Runs of each case, for pass@K.")
 @click.option("--temperature", type=click.FloatRange(0, 2), help=f"By default 0, or {_SAMPLING} with several samples.")
 @click.option(

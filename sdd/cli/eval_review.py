@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from sdd.cli import Session
+from sdd.cli.options import format_option
 from sdd.core.text import one_line
 from sdd.evals.labelled import calibration_of, judgements, load_cases
 from sdd.hub.load import load_hub
@@ -21,7 +22,7 @@ from sdd.workspace.transaction import on_disk
 @click.argument("labels", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--model", default="", metavar="PROVIDER:NAME", help="By default, `model` in [tool.sdd.review].")
 @click.option("--fresh", is_flag=True, help="Ask again about changes that this model has already reviewed.")
-@click.option("--format", "style", type=click.Choice(["text", "json"]), default="text", help="What to print.")
+@format_option
 @click.pass_obj
 def command(session: Session, labels: Path, model: str, fresh: bool, style: str) -> int:
     """Calibrate `sdd review` against LABELS, a list of commits that are each labelled good or faulty."""

@@ -1,10 +1,14 @@
+from collections.abc import Callable
 from dataclasses import replace
 
 import click
 
 from sdd.cli import Session
+from sdd.cli.options import attempts_option, escalate_option, format_option, model_option, sandbox_option
 from sdd.cli.places import from_root
+from sdd.core.result import RunResult
 from sdd.core.text import one_line, printable
+from sdd.pipeline.agenda import Agenda
 from sdd.pipeline.generate import Order, generate
 from sdd.report.data import to_json
 from sdd.report.generation import price, run_data, summary
@@ -20,14 +24,14 @@ from sdd.workspace.project import Project
 @click.option("--ask", metavar="TEXT", help="Do this one thing, with no checklist.")
 @click.option("--write", "writes", multiple=True, metavar="FILE", help="A file that --ask, or one --task, may write.")
 @click.option("--test", "tests", multiple=True, metavar="TEST", help="A test that --ask must make pass.")
-@click.option("--model", default="", metavar="PROVIDER:NAME", help="By default, `model` in [tool.sdd].")
-@click.option("--escalate", multiple=True, metavar="MODEL", help="A stronger model to try next. Repeat for more.")
-@click.option("--max-attempts", type=click.IntRange(1), metavar="N", help="For each task and model. By default, 4.")
+@model_option
+@escalate_option
+@attempts_option
 @click.option("--jobs", type=click.IntRange(1), metavar="N", help="Work on up to N independent tasks at once.")
 @click.option("--commit", is_flag=True, help="Make one commit for each task, with its evidence in trailers.")
 @click.option("--dry-run", is_flag=True, help="Show each task's prompt and what it costs, and call no model.")
-@click.option("--no-sandbox", is_flag=True, help="Run generated code with your own rights.")
-@click.option("--format", "style", type=click.Choice(["text", "json"]), default="text", help="What to print.")
+@sandbox_option
+@format_option
 @click.pass_obj
 def command(
     session: Session,
@@ -61,9 +65,18 @@ def command(
 
 
 def work(project: Project, order: Order, style: str) -> int:
-    with tracing() as trace, watching() as progress:
-        result = generate(project, order, [progress, trace])
+    result = watched(project, order)
     click.echo(to_json(run_data(result)) if style == "json" else summary(result), nl=False)
+    return exit_code(result)
+
+
+def watched(project: Project, order: Order, draw_up: Callable[[Project], Agenda] | None = None) -> RunResult:
+    with tracing() as trace, watching() as progress:
+        return generate(project, order, [progress, trace], draw_up=draw_up)
+
+
+def exit_code(result: RunResult) -> int:
+    """It also says on standard error what could not run."""
     for each in result.tasks:
         if each.status == "errored":
             click.echo(printable(f"sdd: {each.advice}"), err=True)

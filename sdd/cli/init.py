@@ -7,7 +7,6 @@ from sdd.hub.load import load_hub
 from sdd.install.starter import starter_files
 from sdd.pipeline.doctor import diagnose
 from sdd.workspace import transaction
-from sdd.workspace.journal import FORMAT, Run
 from sdd.workspace.layout import layout_of
 
 _NEXT = """\
@@ -30,9 +29,7 @@ def command(session: Session, model: str, boundaries: bool) -> None:
         files = starter_files(tree, layout_of(tree, project.cache), chosen, boundaries=boundaries)
         configured = load_hub(tree.with_files(files), project.cache).settings.model
         if files:
-            run = Run.start(project.root)
-            run.record("run", format=FORMAT, command="init")
-            transaction.apply(project.root, run, {path: tree.get(path) for path in files}, files)
+            transaction.apply_as_run(project.root, "init", {path: tree.get(path) for path in files}, files)
         rows = diagnose(project, "packages", "tests", "model")
     for path in files:
         click.echo(one_line(f"{'Added [tool.sdd] to' if path in tree else 'Wrote'} {path}"))

@@ -3,6 +3,7 @@ import sys
 import click
 
 from sdd.cli import Session
+from sdd.cli.options import attempts_option, format_option, model_option
 from sdd.cli.places import from_root
 from sdd.core.text import decode, one_line, printable
 from sdd.pipeline.generate import Order
@@ -14,9 +15,9 @@ from sdd.report.data import to_json
 @click.argument("subject", metavar="SPEC_OR_SENTENCE")
 @click.option("--name", default="", help="For a sentence, the folder to make under specs/.")
 @click.option("--answer", "answers", multiple=True, metavar="TEXT", help="Answer a question about a sentence.")
-@click.option("--model", default="", metavar="PROVIDER:NAME", help="By default, `model` in [tool.sdd].")
-@click.option("--max-attempts", type=click.IntRange(1), metavar="N", help="By default, 4.")
-@click.option("--format", "style", type=click.Choice(["text", "json"]), default="text", help="What to print.")
+@model_option
+@attempts_option
+@format_option
 @click.pass_obj
 def command(
     session: Session,

@@ -1,16 +1,14 @@
 """The output options that `check` and `merge` share."""
 
 import os
-from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
 import click
 
+from sdd.cli.options import together
 from sdd.core.finding import Verdict
 from sdd.report.formats import FORMATS, render
 
-F = TypeVar("F", bound=Callable[..., object])
 Reports = list[tuple[str, Path]]
 
 
@@ -21,18 +19,17 @@ def _reports(_context: click.Context, _parameter: click.Parameter, values: tuple
     return [(name, Path(path)) for name, _, path in pairs]
 
 
-def output_options(function: F) -> F:
-    function = click.option(
+output_options = together(
+    click.option("--format", "style", type=click.Choice(FORMATS), default="text", help="What to print."),
+    click.option(
         "--report",
         "reports",
         multiple=True,
         metavar="FORMAT=PATH",
         callback=_reports,
         help="Also write a report to a file.",
-    )(function)
-    return click.option("--format", "style", type=click.Choice(FORMATS), default="text", help="What to print.")(
-        function
-    )
+    ),
+)
 
 
 def publish(verdict: Verdict, style: str, reports: Reports, colour: bool) -> int:

@@ -3,7 +3,8 @@ from pathlib import Path
 import click
 
 from sdd.cli import Session
-from sdd.cli.documents import format_option, html_option, sandbox_option, show, write_page
+from sdd.cli.documents import html_option, show, write_page
+from sdd.cli.options import format_option, sandbox_option
 from sdd.report.history import run_document, run_summary, runs_document
 from sdd.report.replays import replay_data, replay_document
 from sdd.report.timeline import timeline

@@ -1,27 +1,22 @@
-from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
 import click
 
 from sdd import models
+from sdd.cli.options import model_option, sandbox_option, together
 from sdd.core.extras import require_extra
 from sdd.serve.jobs import Jobs
 from sdd.workspace.git import Repository
 
-F = TypeVar("F", bound=Callable[..., object])
 _PORT = click.IntRange(0, 65535)
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 
-def _job_options(function: F) -> F:
-    for option in (
-        click.option("--no-sandbox", is_flag=True, help="Run generated code with your own rights."),
-        click.option("--model", default="", metavar="PROVIDER:NAME", help="By default, `model` in [tool.sdd]."),
-        click.option("--root", type=_FOLDER, default=".", help="The repository to serve. By default, this one."),
-    ):
-        function = option(function)
-    return function
+_job_options = together(
+    click.option("--root", type=_FOLDER, default=".", help="The repository to serve. By default, this one."),
+    model_option,
+    sandbox_option,
+)
 
 
 def _jobs(root: Path, model: str, no_sandbox: bool) -> Jobs:

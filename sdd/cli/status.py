@@ -1,6 +1,7 @@
 import click
 
 from sdd.cli import Session
+from sdd.cli.options import format_option
 from sdd.cli.places import from_root
 from sdd.core.text import one_line
 from sdd.pipeline.status import features
@@ -14,7 +15,7 @@ from sdd.report.status import status_data, status_text
 @click.option("--task", "tasks", multiple=True, metavar="ID", help="Verify only this task. Repeat for more.")
 @click.option("--strict", is_flag=True, help="Exit with 1 if a tick is stale or unverified.")
 @click.option("--no-sandbox", is_flag=True, help="Run `verify` commands with your own rights.")
-@click.option("--format", "style", type=click.Choice(["text", "json"]), default="text", help="What to print.")
+@format_option
 @click.pass_obj
 def command(
     session: Session, spec: str | None, verify: bool, tasks: tuple[str, ...], strict: bool, no_sandbox: bool, style: str

@@ -3,17 +3,17 @@ from pathlib import Path
 import click
 
 from sdd.cli import Session
+from sdd.cli.generate import exit_code, watched
+from sdd.cli.options import attempts_option, escalate_option, format_option, model_option, sandbox_option
 from sdd.core.result import RunResult
 from sdd.core.survey import Survey
-from sdd.core.text import one_line, printable
+from sdd.core.text import one_line
 from sdd.pipeline import sync
-from sdd.pipeline.generate import Order, generate
+from sdd.pipeline.generate import Order
 from sdd.pipeline.mcp_contracts import refresh_contracts
 from sdd.report.data import finding_data, to_json
 from sdd.report.generation import run_data, summary
-from sdd.report.progress import watching
 from sdd.report.sync import survey_data, survey_text
-from sdd.report.tracing import tracing
 from sdd.workspace import transaction
 from sdd.workspace.ci import in_ci
 from sdd.workspace.diff import patch
@@ -23,14 +23,14 @@ from sdd.workspace.diff import patch
 @click.option("--base", metavar="REF", help="Follow the contracts' changes since the merge base with REF.")
 @click.option("--dry-run", is_flag=True, help="Say what has changed and what broke. Write nothing.")
 @click.option("--no-heal", is_flag=True, help="Write the types and the checklist, and call no model.")
-@click.option("--model", default="", metavar="PROVIDER:NAME", help="By default, `model` in [tool.sdd].")
-@click.option("--escalate", multiple=True, metavar="MODEL", help="A stronger model to try next. Repeat for more.")
-@click.option("--max-attempts", type=click.IntRange(1), metavar="N", help="For each model. By default, 4.")
+@model_option
+@escalate_option
+@attempts_option
 @click.option(
     "--patch", "patch_file", type=click.Path(dir_okay=False, path_type=Path), help="Also save what is written."
 )
-@click.option("--no-sandbox", is_flag=True, help="Run generated code with your own rights.")
-@click.option("--format", "style", type=click.Choice(["text", "json"]), default="text", help="What to print.")
+@sandbox_option
+@format_option
 @click.pass_obj
 def command(
     session: Session,
@@ -61,8 +61,7 @@ def command(
                 sync.write(project, found)
         if heals:
             order = Order(model=model, escalate=escalate, max_attempts=max_attempts or 0, sandbox=not no_sandbox)
-            with tracing() as trace, watching() as progress:
-                result = generate(project, order, [progress, trace], draw_up=lambda each: sync.agenda(each, found))
+            result = watched(project, order, lambda each: sync.agenda(each, found))
         after = project.work_tree()
         written = before.differences(after)
         if patch_file and written:
@@ -73,10 +72,7 @@ def command(
         click.echo(to_json(run_data(result) | left | survey_data(found) | {"written": written}), nl=False)
     else:
         click.echo((summary(result) if heals else "") + one_line(_ending(found, written, heals=heals, dry_run=dry_run)))
-    for each in result.tasks:
-        if each.status == "errored":
-            click.echo(printable(f"sdd: {each.advice}"), err=True)
-    return result.exit_code or int(is_left)
+    return exit_code(result) or int(is_left)
 
 
 def _ending(found: Survey, written: list[str], *, heals: bool, dry_run: bool) -> str:
