@@ -5,6 +5,8 @@ from collections.abc import Collection
 
 from sdd.source.module import Definition, Module, parse, text_of
 
+_EMPTY_CONTAINER = re.compile(r"\n(\w+) ?= ?(?:\[\]|\{\}|[\w.]*(?:[dD]ict|list|set)\(\w*\))")
+
 
 def _replace_bodies(module: Module, replacements: list[tuple[Definition, str]]) -> str:
     parts, at = [], 0
@@ -14,12 +16,12 @@ def _replace_bodies(module: Module, replacements: list[tuple[Definition, str]]) 
     return "".join([*parts, module.data[at:].decode()])
 
 
-def is_opaque(definition: Definition) -> bool:
+def _is_opaque(definition: Definition, untyped: list[str]) -> bool:
     """Whether this function's body can be changed without changing the types of anything outside it."""
     if definition.is_class or definition.is_stub:
         return False
     body = text_of(definition.body)
-    if re.search(r"\b(?:global|yield)\b", body):
+    if re.search(rf"\b(?:{'|'.join(['global', 'yield', *untyped])})\b|# mypy:", body):
         return False
     owner = re.match(r"\(\s*(\w+)", text_of(definition.node.child_by_field_name("parameters")))
     if "." not in definition.name or not owner:
@@ -31,9 +33,15 @@ def is_opaque(definition: Definition) -> bool:
     )
 
 
+def opaque_functions(module: Module) -> list[Definition]:
+    """mypy can take the type of a module's empty container from the first function that fills it."""
+    untyped = _EMPTY_CONTAINER.findall(f"\n{module.text}")
+    return [each for each in module.definitions if _is_opaque(each, untyped)]
+
+
 def interface(module: Module) -> str:
     """Equal for two versions of a module only if no other module's type errors can differ between them."""
-    return _replace_bodies(module, [(each, "<body>") for each in module.definitions if is_opaque(each)])
+    return _replace_bodies(module, [(each, "<body>") for each in opaque_functions(module)])
 
 
 def outline(module: Module, keeping: Collection[str] = (), *, docstrings: bool = True) -> str:

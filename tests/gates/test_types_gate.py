@@ -1,4 +1,9 @@
-from gating import FILE, PROJECT, task
+import pytest
+from gating import FILE, PROJECT, START, task, tree_of
+
+from sdd.gates.change import Options
+from sdd.gates.types.reach import with_importers
+from sdd.pipeline.check import change_between
 
 GATE = "types"
 WRONG = "def f(a: int) -> str:\n    return a\n"
@@ -59,3 +64,64 @@ def test_a_file_that_does_not_parse_blames_no_other(gate):
     caller = "from shop.a import f\ndef g() -> int:\n    return f()\n"
     base = {**mypy("strict = true"), FILE: "def f() -> int:\n    return 1\n", "src/shop/b.py": caller}
     assert gate("def f(\n", base) == ["syntax"]
+
+
+OLD, NEW = "def f() -> int:\n    return 1\n", "def f() -> str:\n    return ''\n"
+
+
+@pytest.mark.parametrize(
+    "relay",
+    [
+        "from shop.a import f",
+        "from .a import *",
+        "from . import a\nf = a.f",
+        "from shop import (  # (these)\n    c,\n    a as b,\n)\nf = b.f",
+        "import os, shop.a\nf = shop.a.f",
+        "import os; from shop . a \\\r\n    import f",
+        "# import (\nif True: from .a import f",
+    ],
+)
+def test_a_changed_signature_reaches_a_caller_through_any_import(gate, relay):
+    base = {FILE: OLD, "src/shop/b.py": f"{relay}\n", "src/shop/c.py": "", "use.py": "from shop.b import f\nf() + 1\n"}
+    assert gate.places(NEW, base) == ["use.py:2 operator"]
+
+
+def test_a_changed_signature_reaches_a_caller_by_mypys_own_path(gate):
+    base = {**mypy("mypy_path = 'vendor'"), "vendor/lib1.py": OLD, "use.py": "from lib1 import f\nf() + 1\n"}
+    assert gate.places({"vendor/lib1.py": NEW}, base) == ["use.py:2 operator"]
+
+
+def test_a_module_that_goes_or_comes_reaches_its_importers(gate):
+    caller = {"use.py": "from shop import a\na.f() + 1\n"}
+    assert gate({FILE: None}, {FILE: OLD, **caller}) == ["attr-defined"]
+    assert gate(NEW, caller) == ["operator"]
+
+
+def test_only_the_importers_of_a_changed_signature_are_checked(project):
+    files = {
+        FILE: OLD,
+        "src/shop/b.py": "from .a import f\n",
+        "src/shop/c.py": "import os\n",
+        "d.py": "import shop.b\n",
+    }
+    before = tree_of(project, START | files)
+
+    def checked(edit):
+        change = change_between(project, before, before.with_files(edit), Options(("types",)))
+        return with_importers(change, sorted(files), {})
+
+    assert checked({FILE: NEW.encode()}) == ["d.py", FILE, "src/shop/b.py"]
+    assert checked({"src/shop/c.py": NEW.encode()}) == ["src/shop/c.py"]
+    assert checked({"src/shop/__init__.py": NEW.encode()}) == checked({"json.py": b""}) == sorted(files)
+
+
+def test_an_edit_to_one_body_answers_for_that_body_alone(gate):
+    old = f"{WRONG}\n\ndef g() -> int:\n    return 1\n"
+    assert gate(old.replace("return 1", "return 2"), old) == []
+    assert gate.places(old.replace("return 1", "return ''"), old) == [f"{FILE}:6 return-value"]
+
+
+def test_a_body_that_decides_the_type_of_a_container_reaches_its_users(gate):
+    old = "names = []\n\n\ndef fill() -> None:\n    names.append(1)\n"
+    base = {**mypy("local_partial_types = false"), FILE: old, "use.py": "from shop.a import names\nnames[0] + 1\n"}
+    assert gate.places(old.replace("(1)", "('')"), base) == ["use.py:2 operator"]

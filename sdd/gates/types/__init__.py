@@ -12,8 +12,7 @@ from sdd.gates.novelty import anchored, introduced
 from sdd.gates.tool_settings import judged_versions, listed
 from sdd.gates.types.checker import check
 from sdd.gates.types.packages import Package, packages_of
-from sdd.source.module import parse
-from sdd.source.outline import interface
+from sdd.gates.types.reach import altered, may_be_new, with_importers
 from sdd.workspace.layout import layout_of
 from sdd.workspace.tree import Tree
 
@@ -51,25 +50,19 @@ def _introduced(change: Change, package: Package, before: Tree, after: Tree) -> 
     changed = [path for path in change.python_files if path in scope]
     if change.project.warm and package.is_largest and changed and not _errors(change, package, after, scope, scope):
         return []  # a warm mypy holds the whole scope anyway, and remembers this answer
-    targets = changed if _only_bodies_changed(change) else scope
-    new = anchored(_errors(change, package, after, scope, targets), after)
+    if not altered(change):
+        targets = changed
+    else:
+        targets = scope if change.project.warm else with_importers(change, scope, package.settings(after)[1])
+    new = anchored(
+        (each for each in _errors(change, package, after, scope, targets) if may_be_new(change, each)), after
+    )
     if not new:
-        return [] if targets else None
+        return [] if changed or (scope and altered(change)) else None
     # Only a file that has errors now, or that changed, can hold the old twin of one.
     old_scope, compared = files_in_scope(change, package, before), {*change.paths, *(each.path for each in new)}
     old = _errors(change, package, before, old_scope, [path for path in old_scope if path in compared])
     return introduced(change, anchored(old, before), new)
-
-
-def _only_bodies_changed(change: Change) -> bool:
-    """If so, no other file's errors can change, and the changed files are all that need checking."""
-    return all(
-        change.before.is_file(path)
-        and change.after.is_file(path)
-        and interface(parse(change.before.text(path))) == interface(parse(change.after.text(path)))
-        for path in change.paths
-        if is_python(path)
-    )
 
 
 def files_in_scope(change: Change, package: Package, tree: Tree) -> list[str]:

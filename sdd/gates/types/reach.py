@@ -1,0 +1,94 @@
+"""Where a change can alter mypy's errors. Checking less than everything is only as sound as this file."""
+
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+
+from sdd.core.finding import Finding
+from sdd.core.paths import is_python, is_test
+from sdd.gates.change import Change
+from sdd.gates.tool_settings import Table
+from sdd.source.module import lines_of, parse, text_of
+from sdd.source.outline import interface, opaque_functions
+from sdd.workspace.layout import Layout, layout_of
+
+# It matches in strings and comments too, which only adds files. Parsing every file would cost more than it saves.
+_IMPORT = re.compile(r"import\b[ \t]*(\((?:#.*|[\w\s,])*+\)|[\w., \t]*)")
+_SOURCE = re.compile(r"\bfrom\b([\w. \t]+)$")
+_LONGEST = 500  # characters from `from` to `import`
+
+
+def altered(change: Change) -> list[str]:
+    """The files that look different to their importers."""
+    before, after = change.before, change.after
+    return change.once(
+        "altered interfaces",
+        lambda: [
+            path
+            for path in filter(is_python, change.paths)
+            if not (before.is_file(path) and after.is_file(path))
+            or interface(parse(before.text(path))) != interface(parse(after.text(path)))
+        ],
+    )
+
+
+def with_importers(change: Change, scope: list[str], settings: Table) -> list[str]:
+    """The part of `scope` that is changed, or imports an altered file, directly or through others."""
+    layout = change.layout
+    sources = list(filter(is_python, change.after))
+    has_unseen_ties = (
+        settings.get("plugins") or settings.get("mypy_path") or not all(map(change.after.is_file, sources))
+    )
+    if has_unseen_ties or set(scope).issubset(change.paths) or _rearranges(change):
+        return scope
+    importers = defaultdict(list)
+    for path in sources:
+        for name in _imported(layout, path, change.after.text(path)):
+            importers[name].append(path)
+    reached = list(altered(change))
+    for path in reached:
+        for root in filter(path.startswith, layout.roots):  # under nested roots, a file has several names
+            name = Layout((root,), {}).module_of(path)
+            reached += importers.pop(name, ())
+    wanted = {*reached, *change.paths}
+    return [path for path in scope if path in wanted]
+
+
+def _rearranges(change: Change) -> bool:
+    """Whether a file that comes or goes may change what other names resolve to, in libraries as well."""
+    before, after = change.before, change.after
+    names = {path: change.layout.module_of(path) for path in altered(change)}
+    return layout_of(before, change.project.cache).roots != change.layout.roots or any(
+        name.partition(".")[0] in sys.stdlib_module_names
+        or not all(map(str.isidentifier, name.split(".")))
+        or (before.is_file(path) != after.is_file(path) and ("__init__" in path or not ("." in name or is_test(path))))
+        for path, name in names.items()
+    )
+
+
+def _imported(layout: Layout, path: str, text: str) -> set[str]:
+    """At least every module that the file imports, with the packages above those and above itself."""
+    names = {layout.module_of(path), *(layout.absolute(path, name) for name in _named(text))}
+    return {name.rsplit(".", up)[0] for name in names for up in range(name.count(".") + 1)}
+
+
+def _named(text: str) -> Iterator[str]:
+    text = re.sub(r"\r\n?", "\n", text).replace("\\\n", " ")
+    for found in _IMPORT.finditer(text):
+        source = _SOURCE.search(text[max(0, found.start() - _LONGEST) : found.start()].rpartition("\n")[2])
+        module = "".join(source[1].split()) if source else ""
+        prefix = module if module.endswith(".") or not module else f"{module}."
+        yield module
+        yield from (prefix + name for name in re.findall(r"\w[\w.]*", re.sub(r" *\. *", ".", found[1])))
+
+
+def may_be_new(change: Change, finding: Finding) -> bool:
+    """Not if only bodies have changed, and it is inside a function that has not."""
+
+    def untouched() -> set[int]:
+        old, new = (opaque_functions(parse(tree.text(finding.path))) for tree in (change.before, change.after))
+        same = (now for was, now in zip(old, new, strict=True) if text_of(was.body) == text_of(now.body))
+        return {line for each in same for line in lines_of(each.body)}
+
+    return bool(altered(change)) or finding.line not in change.once(("untouched", finding.path), untouched)
