@@ -10,6 +10,7 @@ import pytest
 from gating import Gate, task, tree_of
 
 from sdd.core.errors import HubError
+from sdd.gates.ticks.digests import short
 from sdd.gates.typefiles import fault_of, generated
 from sdd.hub.data import load_data
 from sdd.hub.resolve import resolve
@@ -110,6 +111,24 @@ def test_types_must_be_current_and_unedited_however_they_are_formatted(project, 
     text = tree_of(project, pets).text(path)
     assert old in text
     assert Gate(project, "contracts").places({path: text.replace(old, new).encode()}, pets) == places
+
+
+@pytest.mark.parametrize(("path", "old", "new"), [(PY, "max_length=3", "max_length=9"), (TS, "name:", "name?:")])
+def test_a_forged_header_hides_no_edit(project, pets, path, old, new):
+    header, _, body = tree_of(project, pets).text(path).partition("\n\n")
+    edited = body.replace(old, new)
+    forged = {path: f"{header.replace(short(body), short(edited))}\n\n{edited}".encode()}
+    gate = Gate(project, "contracts")
+    assert gate(forged, pets) == ["forged-types"]
+    assert gate({path: pets[path]}, pets | forged) == []
+
+
+def test_a_forged_header_hides_no_changed_contract(project, pets):
+    contract = {"api/parts/people.json": pets["api/parts/people.json"].replace("number", "string")}
+    tree = tree_of(project, pets | contract)
+    old, new = (short(resolve(each).types[0].source) for each in (tree_of(project, pets), tree))
+    forged = {path: pets[path].replace(old.encode(), new.encode()) for path in (PY, TS)}
+    assert Gate(project, "contracts")(contract | forged, pets) == ["forged-types"] * 2
 
 
 def test_types_must_exist_but_old_faults_block_nothing(project, pets):

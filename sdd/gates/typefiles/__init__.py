@@ -1,7 +1,7 @@
 """Files of types that are generated from a contract, and whether they are still what it gives.
 
-Each is stamped with digests of its source and of itself. So a check generates nothing, and its verdict does not depend
-on the generator's version.
+Each is stamped with digests of its source and of itself, so a file that a change leaves alone is judged without the
+generator, whatever its version. Anyone can work out a stamp, so a file that a change rewrites is generated again.
 """
 
 import re
@@ -22,6 +22,7 @@ _PROBLEMS = {
     "handwritten-types": "The hub says that this file is generated from {}, but it has no stamp of sdd's. "
     "Delete it and run `sdd sync`, or correct `types`.",
     "edited-types": "This file is generated, and was edited by hand. Change {} instead, and run `sdd sync`.",
+    "forged-types": "This is not what {} gives here. Delete it, and run `sdd sync` with this version of sdd.",
     "stale-types": "{} has changed since these types were generated. Run `sdd sync`.",
 }
 
@@ -41,10 +42,20 @@ def fault_of(tree: Tree, file: TypeFile) -> str:
 
 def findings(change: Change, files: list[TypeFile]) -> Iterator[Finding]:
     for file in files:
-        if rule := fault_of(change.after, file):
+        if rule := fault_of(change.after, file) or "forged-types" * _is_forged(change, file):
             message = _PROBLEMS[rule].format(file.contract)
             anchor = f"{file.source} {change.after.oid(file.path)}"
             yield Finding("contracts", rule, file.path, 0, message, anchor, file.origin)
+
+
+def _is_forged(change: Change, file: TypeFile) -> bool:
+    def content(tree: Tree) -> str:
+        return of_content(file.path, _STAMP.sub("", tree.text(file.path), count=1))
+
+    is_audit = not change.before.entries  # every file counts as new, though an earlier generator may have written it
+    if is_audit or (content(change.before) == content(change.after) and not fault_of(change.before, file)):
+        return False
+    return content(change.after) != content(change.after.with_files({file.path: generated(change.after, file)}))
 
 
 def generated(tree: Tree, file: TypeFile) -> bytes:
