@@ -22,7 +22,7 @@ CORRECTION = f"That reply names no line that you were shown. {_FORM}"
 _AROUND = 15  # unchanged lines shown on each side of a changed one
 _DECORATION = r"[\s>*#_`\d.)-]*"
 _FAULT = re.compile(rf"{_DECORATION}FAULT\b[\s*_\d]*:[\s*_]*(.*)", re.IGNORECASE)
-_NO_FAULT = re.compile(rf"{_DECORATION}NO FAULTS?( FOUND)?[\s*_`]*([.:-].*)?", re.IGNORECASE)
+_NO_FAULT = re.compile(rf"{_DECORATION}NO FAULTS?( FOUND)?[\s*_`.!]*", re.IGNORECASE)
 _AFTER_PATH = r"[`*]*(?: \([\w. ]+\))?(?::\s?|[:,]? \(?line )"
 _NO_PATH = r"(?:(?:in|at|on) )?lines? "
 _NUMBER = r"(\d{1,9})(?:-\d+)?[`*):,.\s-]*"
@@ -95,15 +95,14 @@ def read_objections(reply: str, shown: Sequence[Passage]) -> list[Objection] | N
     if len(fenced_blocks) == 1 and not (fenced_blocks[0].before + last_prose).strip():
         fenced_blocks, last_prose = [], fenced_blocks[0].text  # the whole reply was put in a fence
     found: list[Objection] = []
-    cleared = False
     for prose, code in [*((each.before, each.text) for each in fenced_blocks), (last_prose, "")]:
         for paragraph in re.split(rf"(?i)\n\s*\n|\n(?={_DECORATION}(?:NO )?FAULT)", prose):
             if fault := _FAULT.fullmatch(" ".join(paragraph.split())):
                 found.append(_cited(fault[1], lines))
-        cleared |= any(map(_NO_FAULT.fullmatch, prose.split("\n")))
         if code.strip() and found and not found[-1].example:
             found[-1] = replace(found[-1], example=code)
-    return found if found or cleared else None
+    # Only a last word clears it. Models write NO FAULT, and then go on to describe one.
+    return found if found or _NO_FAULT.fullmatch(last_prose.strip().rpartition("\n")[2]) else None
 
 
 def _cited(text: str, lines: Mapping[str, set[int]]) -> Objection:

@@ -37,6 +37,10 @@ def test_only_a_line_that_was_shown_can_be_cited(place):
     [
         ("NO FAULT", []),
         ("**No faults found.**", []),
+        ("The empty list is handled on line 50.\n\nNO FAULT\n", []),
+        ("NO FAULT\n\nBut it divides by zero.", None),
+        ("NO FAULT: except that it divides by zero.", None),
+        ("NO FAULT\n```python\nassert mean([]) == 0\n```", None),
         ("Looks fine to me", None),
         ("", None),
         ("The code says:\n```python\n# NO FAULT\n```", None),
