@@ -41,6 +41,7 @@ class Server:
         """Serves until the input ends. Returns only in a child, which has a request to carry out."""
         folder = import_module("sdd_folder").Folder([os.getcwd(), self.job["temp"]])
         gc.freeze()
+        self._cap_memory()
         self._say("ready")
         for line in self._requests:
             self.request = json.loads(line)
@@ -52,7 +53,6 @@ class Server:
             if not (child := os.fork()):
                 os.setpgid(0, 0)
                 self._parent, self._pid = self._pid, os.getpid()
-                self._cap_memory()
                 self.allow(self.job["start_seconds"])
                 return
             status = os.waitpid(child, 0)[1]
@@ -87,7 +87,7 @@ class Server:
         os.write(self._answers, json.dumps(answer).encode() + b"\n")
 
     def _cap_memory(self) -> None:
-        """A mutant that loops often allocates as it goes."""
+        """A mutant that loops often allocates as it goes. Forks inherit the limit."""
         with suppress(OSError, ValueError), open("/proc/self/statm", "rb", 0) as file:
             used = int(file.read().split()[5]) * mmap.PAGESIZE
             hard = resource.getrlimit(resource.RLIMIT_DATA)[1]

@@ -1,8 +1,10 @@
 """The processes that run tests against mutants. Each has a copy of the tree to itself."""
 
 import json
+import math
 import subprocess
 import threading
+import time
 from contextlib import ExitStack, suppress
 from typing import Any, NamedTuple, Self
 
@@ -47,6 +49,8 @@ class Worker:
             stack.enter_context(self._process)
             stack.callback(self.stop)
             self.close = stack.pop_all().close
+        self._deadline = math.inf
+        threading.Thread(target=self._watch, daemon=True).start()
 
     def brief(self, job: Job) -> bool:
         """Whether it got as far as its fork."""
@@ -68,15 +72,16 @@ class Worker:
     def _describe(self, mutant: Mutant) -> dict[str, object]:
         module = module_of(self._change, mutant.path)
         original = self._change.once(("bytes", mutant.path), lambda: self._change.after.read(mutant.path))
-        content = encode_like(mutant.path, mutant.applied(module.data).decode(), original)
+        content = mutant.applied(module.data)
+        if original != module.data:
+            content = encode_like(mutant.path, content.decode(), original)
         about = {"file": str(self._where.snapshot.folder / mutant.path), "content": content.decode("latin-1")}
         return about | (swap_instructions(module, mutant) if self._route == "swap" else {})
 
     def _exchange(self, message: object, seconds: float) -> Any:
         """None if the process ends. It times each test itself: `seconds` is for tests that take over its timers."""
         assert self._process.stdin and self._process.stdout
-        watchdog = threading.Timer(seconds, self._give_up)
-        watchdog.start()
+        self._deadline = time.monotonic() + seconds
         try:
             self._process.stdin.write(json.dumps(message).encode() + b"\n")
             self._process.stdin.flush()
@@ -84,11 +89,14 @@ class Worker:
         except (OSError, ValueError):
             return None
         finally:
-            watchdog.cancel()
+            self._deadline = math.inf
 
-    def _give_up(self) -> None:
-        self._overdue = True
-        self.stop()
+    def _watch(self) -> None:
+        while self._process.returncode is None:
+            if time.monotonic() > self._deadline:
+                self._overdue = True
+                self.stop()
+            time.sleep(0.5)
 
     def stop(self) -> None:
         if self._process.returncode is None:

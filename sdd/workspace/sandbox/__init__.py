@@ -80,16 +80,17 @@ class Watched(subprocess.Popen[bytes]):
         self.stopped = ""
         super().__init__(confined(command, policy), start_new_session=True, **options)
         if policy:
-            threading.Thread(target=self._watch, args=(policy.memory_mb,), daemon=True).start()
+            threading.Thread(target=self._watch, args=(policy,), daemon=True).start()
 
-    def _watch(self, memory_mb: int) -> None:
+    def _watch(self, policy: Policy) -> None:
         from sdd.workspace.sandbox.watch import excess
 
         while self.returncode is None:
-            if (reason := excess(self.pid, memory_mb)) and self.returncode is None:
+            if (reason := excess(self.pid, policy.memory_mb)) and self.returncode is None:
                 self.stopped = reason
                 stop(self)
-            time.sleep(_WATCH_SECONDS)
+            # Each look reads the whole process table, and a person's own tests need fewer than a model's code does.
+            time.sleep(_WATCH_SECONDS * (5 if policy.writes_only else 1))
 
 
 def run(
