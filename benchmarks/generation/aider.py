@@ -39,6 +39,13 @@ def command(model: str, home: Path) -> tuple[list[str], dict[str, str]]:
     return [str(program), f"--model={name}", "--edit-format=whole", *files, *_QUIET.split()], variables
 
 
+def as_model(model: str, home: Path) -> str:
+    """aider as one of sdd's `command:` models."""
+    words, variables = command(model, home)
+    settings = (f"{name}={value}" for name, value in variables.items())
+    return "command:" + shlex.join(["env", *settings, *words, "--message-file", "{prompt_file}", "{files}"])
+
+
 def aider(problem: Problem) -> Result:
     """It exits 0 whatever happened, which counts as a claim of done. A run that is stopped counts as blocked."""
     with TemporaryDirectory() as scratch:
@@ -46,7 +53,7 @@ def aider(problem: Problem) -> Result:
         write_files(folder, problem.case.repo)
         words, variables = command(problem.model_name, Path(scratch))
         tests = f"--test-cmd={shlex.quote(sys.executable)} -m pytest -q -x"
-        words += ["--auto-test", tests, f"--message=Implement the function in {SOURCE} as its docstring says.", SOURCE]
+        words += ["--auto-test", tests, f"--message=Implement the function in {SOURCE}.", SOURCE]
         with log.open("w") as output:
             try:
                 env = os.environ | variables | {"PYTHONUNBUFFERED": "1"}

@@ -18,7 +18,7 @@ _PYPROJECT = '[project]\nname = "solution"\nversion = "1"\ndependencies = []\n'
 _CHECKLIST = """\
 # Solution
 
-- [ ] T1 Implement `{name}` as its docstring says.
+- [ ] T1 Implement `{name}`.
   - writes: solution.py
   - tests: tests/test_solution.py
 """

@@ -57,7 +57,10 @@ def run(change: Change) -> Outcome:
         for names, why in ((old, "failed before this change too"), (pending, "of open tasks pending"))
         if names
     ]
-    return Outcome(tuple(findings), notes=tuple(notes), figures={"passed": len(now.passed), "failed": len(broken)})
+    figures: dict[str, object] = {"passed": len(now.passed), "failed": len(broken)}
+    if change.brief:
+        figures["own"] = sum(_is_own(change, name) for name in now.results)
+    return Outcome(tuple(findings), notes=tuple(notes), figures=figures)
 
 
 def _is_own(change: Change, name: str) -> bool:

@@ -1,7 +1,8 @@
 """What to try next, as a pure function of the attempts so far."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 from sdd.core.finding import Verdict
@@ -14,7 +15,7 @@ _FAST_STAGE = 2
 
 @dataclass(frozen=True)
 class Move:
-    kind: Literal["first", "repair", "restart", "escalate", "more-tests"]
+    kind: Literal["first", "repair", "rewrite", "restart", "escalate", "more-tests"]
     rung: int = 0  # on the ladder of models
     base: int | None = None  # the attempt to build on
     trip: str = ""  # what the breaker saw, if this is a way out
@@ -48,6 +49,13 @@ class Attempt:
         return self.stage >= _STAGES["coverage"]
 
     @property
+    def is_far_off(self) -> bool:
+        """Whether it fails most of its task's tests."""
+        failed = sum(each.gate == "tests" for each in self.verdict.findings)
+        own = (gate.outcome.figures.get("own") for gate in self.verdict.gates)
+        return any(isinstance(each, int) and 2 * failed > each for each in own)
+
+    @property
     def cut_off(self) -> bool:
         return any(each.rule == "cut-off" for each in self.verdict.findings)
 
@@ -76,13 +84,24 @@ def trip(attempts: Sequence[Attempt]) -> str:
     return ""
 
 
-def decide(attempts: Sequence[Attempt], cap: int, rungs: int) -> Move | str:
-    """The next move, or the reason to stop. Each model of the ladder has `cap` attempts."""
+def decide(
+    attempts: Sequence[Attempt], cap: int, rungs: int, *, small: bool = False, unhelped: Collection[int] = ()
+) -> Move | str:
+    """The next move, or the reason to stop. Each model of the ladder has `cap` attempts.
+
+    A `small` task is one function, which costs less to write again than to show. For such a task, the models
+    on the `unhelped` rungs, which findings have not helped before, only start afresh.
+    """
     if not attempts:
         return Move("first")
     rung, tripped, leader = attempts[-1].move.rung, trip(attempts), best(attempts)
     weak = attempts[leader].lacks_only_tests
-    move = _more_tests(attempts, tripped) if weak else _mend(attempts, tripped)
+    if weak:
+        move = _more_tests(attempts, tripped)
+    elif small and rung in unhelped:
+        move = None if tripped and attempts[-1].move.trip else Move("restart", rung, None, tripped)
+    else:
+        move = _mend(attempts, tripped, small)
     if move and sum(each.move.rung == rung for each in attempts) < cap:
         return move
     if rung + 1 < rungs:
@@ -99,14 +118,17 @@ def _more_tests(attempts: Sequence[Attempt], tripped: str) -> Move | None:
     return None if tripped and last.trip else Move("more-tests", last.rung, best(attempts), tripped)
 
 
-def _mend(attempts: Sequence[Attempt], tripped: str) -> Move | None:
+def _mend(attempts: Sequence[Attempt], tripped: str, small: bool) -> Move | None:
     last, leader = attempts[-1], best(attempts)
     rung = last.move.rung
     own = [each for each in attempts if each.move.rung == rung]
     if not tripped:
         repairs = [(each, attempts[at]) for each in own if each.candidate and (at := each.move.base) is not None]
+        repairs += [(each, before) for before, each in pairwise(own) if each.move.kind == "rewrite"]
         if repairs and not any(after.merit > before.merit for after, before in repairs):
-            return Move("restart", rung)  # this model's repairs have gained nothing, and a fresh sample costs less
+            return Move("restart", rung)  # feedback has gained this model nothing, and a fresh sample costs less
+        if small and last.is_far_off:
+            return Move("rewrite", rung)
         return Move("repair", rung, len(attempts) - 1 if last.candidate else last.move.base)
     first_trip = not any(each.move.trip for each in own[1:])
     if first_trip and attempts[leader].candidate and attempts[leader].faults != last.faults:

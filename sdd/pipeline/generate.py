@@ -18,6 +18,7 @@ from sdd.pipeline.budget import Purse, Stopped
 from sdd.pipeline.caller import finished_calls
 from sdd.pipeline.mcp_contracts import refresh_contracts
 from sdd.pipeline.task_work import Means, TaskWork
+from sdd.pipeline.track_record import TrackRecord
 from sdd.pipeline.waves import together, waves
 from sdd.prompt.masking import Mask
 from sdd.prompt.wording import fingerprint
@@ -65,10 +66,10 @@ def generate(
     order: Order,
     listeners: Sequence[Listener] = (),
     load_model: Callable[[str], Model] = models.load,
-    draw_up: Callable[[Project], Agenda] | None = None,  # by default, the order's own
+    draw_up: Callable[[Project], Agenda] | None = None,  # for a caller that has read the contracts already
 ) -> RunResult:
     with transaction.exclusive(project.root):
-        for path in refresh_contracts(project):
+        for path in () if draw_up else refresh_contracts(project):
             for listener in listeners:
                 listener({"kind": "contract", "path": path})
         agenda = (draw_up or order.agenda)(project)
@@ -95,18 +96,20 @@ class _Work:
         self.project, self.order, self.agenda = project, order, agenda
         self.tree, self.hub = agenda.tree, agenda.hub
         settings = self.hub.settings
-        attempts, paid_for = order.max_attempts or settings.max_attempts, finished_calls(runs(project.root))
+        earlier = runs(project.root)
+        record = TrackRecord(earlier)
         self.means = Means(
             order.ladder(self.hub),
             loaded,
-            attempts,
+            order.max_attempts or settings.max_attempts,
             Purse(settings.budget),
             Mask(),
-            paid_for,
+            finished_calls(earlier),
+            record.unhelped,
             order.temperature,
             order.sample,
         )
-        self.run = Run.start(project.root, listeners)
+        self.run = Run.start(project.root, [*listeners, record])
         self.run.known_secrets = self.means.mask.known
         self.results: list[TaskResult] = []
 

@@ -27,7 +27,7 @@ from sdd.workspace.sandbox.canary import prove
 from sdd.workspace.tree import Tree
 
 
-class _Recorded:
+class Recorded:
     """Gives one task's replies in the order in which they came, whatever it is asked."""
 
     def __init__(self, replies: Iterable[Event]) -> None:
@@ -83,8 +83,16 @@ def _under_current_rules(project: Project, tree: Tree) -> Tree:
 def _again(project: Project, recorded: Timeline, then: Work, tree: Tree, sandbox: bool) -> Work:
     hub, ladder = load_hub(tree, project.cache), tuple(recorded.start["ladder"])
     task = task_in(tree, hub, recorded, then)
-    models: dict[str, Model] = dict.fromkeys(ladder, _Recorded(then.replies))
-    means = Means(ladder, models, recorded.start["max_attempts"], Purse(hub.settings.budget), Mask(), {})
+    models: dict[str, Model] = dict.fromkeys(ladder, Recorded(then.replies))
+    means = Means(
+        ladder,
+        models,
+        recorded.start["max_attempts"],
+        Purse(hub.settings.budget),
+        Mask(),
+        {},
+        lambda: then.start.get("unhelped", []),
+    )
     with tempfile.TemporaryDirectory(prefix="sdd") as scratch:
         journal = Run(Path(scratch))
         journal.known_secrets = means.mask.known

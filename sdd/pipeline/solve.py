@@ -1,6 +1,7 @@
 """The loop: propose, judge, and let the breaker choose what comes next. It writes nothing."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 
 from sdd.core.errors import ToolError
 from sdd.core.finding import GateResult, Outcome, Verdict
@@ -24,13 +25,14 @@ class Loop:
     max_attempts: int
     purse: Purse
     log: Log
-    attempts: list[Attempt] = field(default_factory=list)
+    attempts: list[Attempt]
+    unhelped: Collection[str]  # the models that findings have not helped
 
     def run(self) -> Attempt:
         """The accepted attempt. Raises Stopped, or SddError for a fault of the environment."""
         if self.attempts and self._settles(self._judged_again(self.attempts.pop())):
             return self.attempts[-1]
-        while isinstance(move := decide(self.attempts, self.max_attempts, len(self.ladder)), Move):
+        while isinstance(move := self._next_move(), Move):
             model, log = self.ladder[move.rung], self.log.within(attempt=len(self.attempts) + 1)
             log.record("attempt", move=move.kind, trip=move.trip, model=model)
             try:
@@ -43,6 +45,11 @@ class Loop:
                 return attempt
         start = self.proposer.start
         raise stopped(move, self.attempts[best(self.attempts)].verdict, start.before, start.python)
+
+    def _next_move(self) -> Move | str:
+        small = self.proposer.context.is_one_function
+        unhelped = [rung for rung, model in enumerate(self.ladder) if model in self.unhelped]
+        return decide(self.attempts, self.max_attempts, len(self.ladder), small=small, unhelped=unhelped)
 
     def _settles(self, attempt: Attempt) -> bool:
         self.attempts.append(attempt)

@@ -1,6 +1,7 @@
 """One task, from its starting tree to an accepted candidate or a reason to stop. It writes nothing."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from sdd.core.errors import SddError
@@ -34,6 +35,7 @@ class Means:
     purse: Purse
     mask: Mask
     paid_for: dict[str, Reply]
+    unhelped: Callable[[], list[str]]  # the models that findings have not helped so far
     temperature: float = 0.0
     sample: int = 0
 
@@ -45,7 +47,7 @@ class TaskWork:
         self.attempts: list[Attempt] = []
         self.tests = NOTHING  # those that come from the spec
         self.ending: TaskResult | None = None  # set if there is nothing to apply
-        self._drafted = False
+        self._drafted, self._unhelped = False, means.unhelped()
         self._started = time.monotonic()
 
     def solve(self, tree: Tree) -> None:
@@ -53,12 +55,21 @@ class TaskWork:
         self.start = replace(self.start, before=tree, after=tree)
         try:
             if not self.attempts:
-                self.log.record("task", text=self.task.text, scope=self.task.writes * ("writes" in self.task.inferred))
+                scope = self.task.writes * ("writes" in self.task.inferred)
+                self.log.record("task", text=self.task.text, scope=scope, unhelped=self._unhelped)
                 refuse_if_not_code(self.task)
                 self.ending = self._prepare()
             if not self.ending:
                 means = self.means
-                Loop(self._proposer(), means.ladder, means.max_attempts, means.purse, self.log, self.attempts).run()
+                Loop(
+                    self._proposer(),
+                    means.ladder,
+                    means.max_attempts,
+                    means.purse,
+                    self.log,
+                    self.attempts,
+                    self._unhelped,
+                ).run()
         except (Stopped, SddError) as error:
             self.stop(self.means.purse.overdue() or error)
 

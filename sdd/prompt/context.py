@@ -14,9 +14,9 @@ from sdd.prompt.fences import fenced
 from sdd.prompt.masking import Mask
 from sdd.prompt.rulebook import rulebook
 from sdd.prompt.symbols import Symbol, related
-from sdd.source.module import Definition, parse, text_of
+from sdd.source.module import Definition, children, parse, text_of
 from sdd.source.outline import outline, summary
-from sdd.source.splice import without
+from sdd.source.splice import IMPORTS, without
 from sdd.source.stubs import open_stubs, without_bodies
 from sdd.workspace.layout import Layout
 from sdd.workspace.tree import Tree
@@ -33,7 +33,11 @@ class Context:
     files: dict[str, str]  # what the task writes, as shown
     stubs: dict[str, list[str]]  # the functions to fill in
     symbols: tuple[Symbol, ...]
-    only_stubs: bool  # the task is to fill in documented functions of one file
+    purposes: str  # what the functions must do, if the task is only to fill in documented ones of one file
+
+    @property
+    def is_one_function(self) -> bool:
+        return bool(self.purposes) and sum(map(len, self.stubs.values())) == 1
 
 
 def gather(brief: Brief, tree: Tree, layout: Layout, platform: str, budget: int, mask: Mask) -> Context:
@@ -44,15 +48,21 @@ def gather(brief: Brief, tree: Tree, layout: Layout, platform: str, budget: int,
         mask.learn(tree.text(path), path)
     stubs = {path: found for path in task.writes if is_python(path) and (found := _stubs(brief, tree, path))}
     shown = {path: _frozen_tests(brief, tree, path) if path in task.test_files else tree.text(path) for path in paths}
-    shown |= {path: without_bodies(parse(shown[path]), found) for path, found in stubs.items()}
+    only_stubs = len(task.writes) == len(stubs) == 1 and all(each.documentation for each in stubs[task.writes[0]])
+    # A docstring that is shown as code comes back in the reply, where tokens cost most.
+    purposes = (
+        "\n\n".join(f"`{each.name}`: {each.documentation}" for each in stubs[task.writes[0]]) if only_stubs else ""
+    )
+    shown |= {
+        path: without_bodies(parse(shown[path]), found, docstrings=not only_stubs) for path, found in stubs.items()
+    }
     headers = "\n".join(each.header for found in stubs.values() for each in found)
     about = "\n".join([task.text, headers, *(shown[path] for path in brief.documents)])
-    wanted = "\n".join([about, *(shown[path] for path in (*task.test_files, *task.writes))])
+    wanted = "\n".join([about, purposes, *(shown[path] for path in (*task.test_files, *task.writes))])
     shown |= {path: excerpt(shown[path], wanted, budget // _TYPES_SHARE) for path in brief.types if path in shown}
-    only_stubs = len(task.writes) == len(stubs) == 1 and all(each.docstring for each in stubs[task.writes[0]])
-    rules = rulebook(brief.rules, about, index_packs=not only_stubs)
+    rules = rulebook(brief.rules, about, brief=only_stubs)
     opening = [platform, _section("Rules:", [rules, *_boundaries(brief)], "\n")]
-    room = _fit(brief, shown, budget - estimate_tokens("".join(opening)))
+    room = _fit(brief, shown, budget - estimate_tokens("".join([*opening, purposes])))
     described = "\n".join([about, *(text_of(each.docstring) for found in stubs.values() for each in found)])
     symbols = _affordable(related(brief, tree, layout, described), tree, min(room, budget // _RELATED_SHARE))
     homes = sorted({path for path, _ in symbols})
@@ -70,13 +80,15 @@ def gather(brief: Brief, tree: Tree, layout: Layout, platform: str, budget: int,
         _section("Specification:", [shown[path].strip() for path in brief.documents]),
         _section("Code that you can use:", [*each_of(reads), *signatures]),
     ]
+    has_examples = only_stubs and all(f"{each.name}(" in each.documentation for each in stubs[task.writes[0]])
+    tests = [path for path in task.test_files if not (has_examples and _only_asserts(shown[path]))]
     return Context(
         "\n\n".join(filter(None, parts)),
-        _section("Tests that must pass:", [fenced(path, shown[path]) for path in task.test_files]),
+        _section("Tests that must pass:", [fenced(path, shown[path]) for path in tests]),
         {path: shown[path] for path in task.writes},
         {path: [each.name for each in found] for path, found in stubs.items()},
         tuple(symbols),
-        only_stubs,
+        purposes,
     )
 
 
@@ -120,6 +132,13 @@ def _frozen_tests(brief: Brief, tree: Tree, path: str) -> str:
     return without(
         text, [name for name in parse(text).by_name if re.fullmatch(r"(?i)test\w*", name) and name not in wanted]
     )
+
+
+def _only_asserts(tests: str) -> bool:
+    """Whether each test is one assert, and so says no more than an example does."""
+    module = parse(tests)
+    single = [each for each in module.definitions if [one.type for one in each.statements] == ["assert_statement"]]
+    return len(single) == sum(each.type not in IMPORTS for each in children(module.root))
 
 
 def _fit(brief: Brief, shown: dict[str, str], budget: int) -> int:

@@ -33,6 +33,8 @@ def feedback(verdict: Verdict, tree: Tree, sources: list[str]) -> str:
 
 def _item(finding: Finding, verdict: Verdict, known: dict[str, Definition]) -> str:
     source = verdict.excerpts.get((finding.path, finding.line), "").strip()
+    if values := _got_and_wanted(finding, source):
+        return values
     place = f"{finding.path}: " if finding.path and finding.gate != "tests" else ""
     more = [
         f"at `{source}`" if source else "",
@@ -40,6 +42,16 @@ def _item(finding: Finding, verdict: Verdict, known: dict[str, Definition]) -> s
         _what_exists(finding, known) if finding.rule in _MISUSE else "",
     ]
     return "\n".join([f"- {place}{finding.message}", *filter(None, more)]).replace("\n", "\n  ")
+
+
+def _got_and_wanted(finding: Finding, source: str) -> str:
+    """One line, for a test that compares a call with a value. Values that pytest cut short need their detail."""
+    test, _, values = re.sub(r" failed: (AssertionError: )?assert ", "\n", finding.message, count=1).partition("\n")
+    sides = [re.split(" == | is (?!not )", each) for each in (source.removeprefix("assert "), values)]
+    match sides:
+        case [[call, _], [got, wanted]] if re.fullmatch(r"[\w.]+\(.*\)", call) and "..." not in values:
+            return f"- `{call}` must give {wanted}, not {got} ({test})"
+    return ""
 
 
 def _repeats(line: str, source: str) -> bool:

@@ -25,7 +25,7 @@ SYSTEM = "You are a careful programmer. Reply with code only."
 _FORM = """\
 For each file, give its path and a fenced block with the definitions that you add or change, or the whole file. \
 To remove something, add a line `DELETE: path` or `DELETE: path::name`."""
-_STUB_FORM = "Complete the code."
+_STUB_FORM = "Complete the code. Reply with code only."
 _WAYS_OUT = """\
 If you cannot, reply with one line: `READ: path` to see a file, `NEEDS: package`, or `CONTRADICTION: why`."""
 _AGENT = """\
@@ -41,13 +41,14 @@ def fingerprint() -> str:
     return digest(*(file.read_text("utf-8") for file in sorted(Path(__file__).parent.glob("*.py"))))[:12]
 
 
-def opening(task: Task, context: Context, *, again: bool = False) -> Conversation:
-    """For documented stubs, only the first try shows the tests. A repair gets those that failed."""
+def opening(task: Task, context: Context, *, again: bool = False, mistakes: str = "") -> Conversation:
+    """For documented stubs, only the first try shows the tests. A later one gets those that failed."""
     files = [fenced(path, text) if text.strip() else f"{path} (a new file)" for path, text in context.files.items()]
-    checks = "".join(f"\n`{command}` must succeed." for command in task.verify)
-    form = _STUB_FORM if context.only_stubs else f"{_FORM} {_WAYS_OUT}"
-    tests = "" if again and context.only_stubs else context.tests
-    return _asking(context.background, tests, *files, f"Task: {task.text}{checks}\n{form}")
+    job = "".join([f"Task: {task.text}", *(f"\n`{command}` must succeed." for command in task.verify)])
+    if not context.purposes:
+        return _asking(context.background, context.tests, *files, f"{job}\n{_FORM} {_WAYS_OUT}")
+    tests, mistakes = "" if again else context.tests, mistakes and f"It must get these cases right:\n{mistakes}"
+    return _asking(context.background, tests, job, context.purposes, mistakes, *files, _STUB_FORM)
 
 
 def _asking(*parts: str) -> Conversation:

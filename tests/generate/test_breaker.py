@@ -15,17 +15,17 @@ def attempt(move, text):
     found = [
         Finding(GATES[each[0]], "cut-off" if each[0] == "x" else "rule", "a.py", 1, each) for each in faults.split(",")
     ]
-    verdict = Verdict(tuple(GateResult(each.gate, Outcome((each,))) for each in found))
+    verdict = Verdict(tuple(GateResult(each.gate, Outcome((each,), figures={"own": 4})) for each in found))
     return Attempt(move, Candidate({"a.py": code.encode()}) if code else None, verdict)
 
 
-def play(script, cap=4, rungs=1):
+def play(script, cap=4, rungs=1, **options):
     """What follows each attempt: a move, with the attempt that it builds on, or a stop."""
     attempts, said, move = [], [], decide([], cap, rungs)
     assert move == Move("first")
     for text in script.split():
         attempts.append(attempt(move, text))
-        move = decide(attempts, cap, rungs)
+        move = decide(attempts, cap, rungs, **options)
         said.append(move if isinstance(move, str) else move.kind + ("" if move.base is None else str(move.base)))
     return " ".join(said)
 
@@ -56,6 +56,27 @@ def test_a_repair_that_has_helped_is_tried_again_after_a_fresh_start():
     assert play("A:l1 B:t1 B:t1 C:t2", cap=6) == "repair0 repair1 restart repair3"
 
 
+@pytest.mark.parametrize(
+    ("script", "moves"),
+    [
+        ("A:t1,t2", "repair0"),
+        ("A:l1,l2,l3", "repair0"),
+        ("A:t1,t2,t3 B:t1", "rewrite repair1"),
+        ("A:t1,t2,t3,t4 B:t1,t2,t3", "rewrite rewrite"),
+        ("A:t1,t2,t3 B:l1 C:t4,t5,t6", "rewrite restart restart"),
+    ],
+)
+def test_one_function_that_fails_most_of_its_four_tests_is_written_again(script, moves):
+    assert play(script, small=True) == moves
+    assert "rewrite" not in play(script)
+
+
+def test_a_model_that_findings_have_not_helped_only_starts_a_small_task_afresh():
+    assert play("A:l1 B:t1 B:t1 C:t2", small=True, unhelped=[0]) == "restart restart restart max-attempts"
+    assert play("A:t1 A:t1 A:t1 B:t2", rungs=2, small=True, unhelped=[0]) == "restart restart escalate repair3"
+    assert play("A:t1", unhelped=[0]) == "repair0"
+
+
 def test_each_model_has_its_own_attempts():
     assert play("A:t1 A:t1 A:t1 A:t1 A:t1 A:t1", rungs=2) == "repair0 restart escalate repair3 restart same-candidate"
     assert play("A:m1 B:m2", cap=1, rungs=2) == "more-tests0 weak-tests"
@@ -67,11 +88,11 @@ def test_the_best_attempt_got_furthest_with_the_fewest_findings():
 
 
 @settings(derandomize=True, deadline=None, database=None)
-@given(st.data(), st.integers(1, 6), st.integers(1, 3))
-def test_every_loop_ends_and_never_repairs_code_that_passes_its_tests(data, cap, rungs):
+@given(st.data(), st.integers(1, 6), st.integers(1, 3), st.booleans())
+def test_every_loop_ends_and_never_repairs_code_that_passes_its_tests(data, cap, rungs, small):
     attempts = []
-    while isinstance(move := decide(attempts, cap, rungs), Move):
+    while isinstance(move := decide(attempts, cap, rungs, small=small), Move):
         assert move.rung < rungs and (move.base is None or attempts[move.base].candidate)
         assert (move.kind == "more-tests") == any(each.lacks_only_tests for each in attempts)
-        attempts.append(attempt(move, data.draw(st.from_regex(r"[ABC]:[sltcm][12]|:[rx]1", fullmatch=True))))
+        attempts.append(attempt(move, data.draw(st.from_regex(r"[ABC]:([sltcm][12]|t1,t2,t3)|:[rx]1", fullmatch=True))))
         assert len(attempts) <= cap * rungs

@@ -8,6 +8,7 @@ from pricing import GOOD, GUARD, MISTYPED, SOURCE, TASKS, TESTS, WRONG, block, c
 from scripted import Cut, Refusal
 
 from sdd.cli import run
+from sdd.workspace.journal import Run
 
 TOKEN = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
 SECOND_TASK = """
@@ -272,3 +273,14 @@ def test_pyproject_is_judged_key_by_key(shop, generate):
     result = generate([loosened, described])
     assert (result.code, result.task["attempts"]) == (0, 2)
     assert "ignore" not in shop.read("pyproject.toml")
+
+
+@pytest.mark.parametrize(("last", "is_shown"), [("failed", False), ("passed", True)])
+def test_a_model_whose_last_ten_repairs_failed_is_not_shown_its_findings(shop, generate, last, is_shown):
+    first = generate([WRONG], "--max-attempts", "1")
+    earlier = Run.start(shop.root)
+    for status in ["failed"] * 9 + [last]:
+        earlier.record("attempt", move="repair", model=first.task["model"])
+        earlier.record("verdict", status=status)
+    result = generate([WRONG, GOOD])
+    assert (result.code, "not 253" in result.prompts[1]) == (0, is_shown)

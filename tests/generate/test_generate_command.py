@@ -49,7 +49,7 @@ def test_a_good_reply_is_applied_and_ticked_after_a_rate_limit(shop, command):
 def test_a_failure_goes_back_to_the_model(command):
     result, task = command([WRONG, GOOD])
     assert (result.code, task["attempts"]) == (0, 2)
-    assert "253 == 750" in result.prompts[1]
+    assert "`line_total(Line(unit_cents=250, quantity=3))` must give 750, not 253" in result.prompts[1]
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,7 @@ def test_an_example_in_the_spec_catches_what_the_tests_miss(shop, generate):
     right = block(function("line.unit_cents * (line.quantity - line.quantity // 10)"))
     result = generate([GOOD, right])
     assert (result.code, result.task["attempts"]) == (0, 2)
-    assert "70 == 63" in result.prompts[1]
+    assert "must give 63, not 70" in result.prompts[1]
     assert "assert line_total(Line(7, 10)) == 63" in shop.read("tests/test_pricing_examples.py")
 
 

@@ -57,10 +57,22 @@ def test_the_prompt_has_what_applies_in_a_stable_order(shop, generate):
     )
     text = prompt(generate)
     parts = ["Python 3.", "pytest ", "never a float", "Use the glossary", "class Line", "We count in cents",
-             "costs nothing.", "def test_total", "def line_total", "Task: Implement"]  # fmt: skip
+             "costs nothing.", "def test_total", "Task: Implement", "The price of", "def line_total"]  # fmt: skip
     assert [text.index(part) for part in parts] == sorted(text.index(part) for part in parts)
     assert "Escape all HTML" not in text and "NotImplementedError" not in text
     assert prompt(generate) == text
+
+
+def test_a_stubs_examples_stand_in_for_tests_that_are_only_asserts(shop, generate):
+    example = "line_total(Line(unit_cents=2, quantity=3)) == 6"
+    plain = shop.read(TESTS).partition("\n\ndef test_negative")[0]
+    shop.write({TESTS: plain})
+    assert "== 750" in prompt(generate)
+    shop.write({SOURCE: shop.read(SOURCE).replace("in cents.", f"in cents: {example}.")})
+    text = prompt(generate)
+    assert example in text and "== 750" not in text and '"""The price' not in text
+    shop.write({TESTS: f"{plain}\n\nLIMIT = 9\n"})
+    assert "== 750" in prompt(generate)
 
 
 def test_the_prompt_has_signatures_of_what_the_task_names_and_only_its_own_tests(shop, generate):
