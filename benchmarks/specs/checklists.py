@@ -11,8 +11,8 @@ from markdown_it import MarkdownIt
 
 from benchmarks.measuring import print_table
 from sdd.core.errors import HubError
-from sdd.hub.checklist import entries, is_checklist, tick
-from sdd.hub.dialects import dialect_of
+from sdd.hub.checklist import entries, tick
+from sdd.hub.dialects import dialect_of, is_checklist
 from sdd.hub.tasks import load_tasks
 from sdd.workspace.git import Repository
 

@@ -7,8 +7,6 @@ from sdd.core import limits
 from sdd.core.errors import HubError
 from sdd.hub.reading import hub_text
 
-CONTRACT_BYTES = 20_000_000
-_VALUES = 5_000_000  # counted with aliases expanded
 _FIXES = {
     "\t": "Indent with spaces, not tabs.",
     "\xa0": "Replace the no-break space here, or on the line above, with a plain one.",
@@ -18,7 +16,7 @@ _FIXES = {
 
 def load_data(path: str, data: bytes) -> Any:
     """As JSON's types, with YAML's keys and dates as text."""
-    text = hub_text(path, data, CONTRACT_BYTES)
+    text = hub_text(path, data, limits.CONTRACT_BYTES)
     try:
         return json.loads(text) if path.endswith(".json") else _yaml(path, text)
     except json.JSONDecodeError as error:
@@ -35,8 +33,10 @@ def _yaml(path: str, text: str) -> Any:
 
     def value_of(node: yaml.Node) -> Any:
         nonlocal count
-        if (count := count + 1) > _VALUES:
-            raise HubError(f"{path}:1", f"the file expands to more than {_VALUES:,} values. Use fewer aliases.")
+        if (count := count + 1) > limits.CONTRACT_VALUES:
+            raise HubError(
+                f"{path}:1", f"the file expands to more than {limits.CONTRACT_VALUES:,} values. Use fewer aliases."
+            )
         if isinstance(node, yaml.SequenceNode):
             return [value_of(each) for each in node.value]
         if isinstance(node, yaml.MappingNode):

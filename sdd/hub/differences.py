@@ -136,6 +136,8 @@ class _Comparison:
     def _fields(self, subject: str, old: Schema, new: Schema, use: _Use) -> Iterator[Difference]:
         was, now = old.get("properties", {}), new.get("properties", {})
         needed, needs = old.get("required", ()), new.get("required", ())
+        undescribed: dict[str, Schema] = {name: {} for name in (*needed, *needs) if name not in was and name not in now}
+        was, now = was | undescribed, now | undescribed
         added = [name for name in now if name not in was]
         for name, schema in was.items():
             place, own = f"{subject}.{name}", _use_of(now.get(name, schema), use)

@@ -37,7 +37,8 @@ def _openspec(tree: Tree, home: str) -> Iterator[tuple[str, str]]:
         settings = _yaml(path, tree.read(path))
         # The other rules are for writing proposals and specs.
         rules = settings.get("rules")
-        own = [each for key in ("design", "tasks") for each in rules.get(key) or ()] if isinstance(rules, dict) else []
+        given = [rules.get(key) or [] for key in ("design", "tasks")] if isinstance(rules, dict) else []
+        own = [each for listed in given for each in (listed if isinstance(listed, list) else [listed])]
         yield path, "\n".join([str(settings.get("context") or ""), *(f"- {each}" for each in own)])
 
 

@@ -67,7 +67,7 @@ def _require_unchanged(members: tuple[Task, ...], before: Tree, now: Tree) -> No
 
 def _records(
     start: Change, members: tuple[Task, ...], attempt: Attempt, after: Tree, status: str, model: str
-) -> dict[str, Record | None]:
+) -> dict[Task, Record | None]:
     assert attempt.candidate
     gates, digests = attempt.verdict.gates, Digests(after)
     written = [test for path in filter(is_test_module, attempt.candidate.files) for test in _tests_in(after, path)]
@@ -80,7 +80,7 @@ def _records(
     }
     requirements = requirements_of(after, members[0].spec)
     return {
-        each.id: new_record(each, start.hub, digests, requirements, tests_of(each, proof), **proof) for each in members
+        each: new_record(each, start.hub, digests, requirements, tests_of(each, proof), **proof) for each in members
     }
 
 

@@ -8,7 +8,7 @@ from sdd.core.finding import Finding, GateResult, Outcome, Verdict
 from sdd.gates import lineup
 from sdd.gates.change import Change, Options
 from sdd.gates.syntax import is_oversized
-from sdd.hub.checklist import is_checklist
+from sdd.hub.dialects import is_checklist
 from sdd.hub.goalposts import governing, loosening
 from sdd.hub.load import has_hub, load_hub
 from sdd.pipeline.head_start import start_mypy

@@ -17,7 +17,7 @@ from sdd.gates.dependencies.declarations import required
 from sdd.gates.lint import is_formatted_by_ruff, ruff_program
 from sdd.gates.tool_settings import first_settings
 from sdd.gates.types.packages import packages_of
-from sdd.hub.checklist import is_checklist
+from sdd.hub.dialects import is_checklist
 from sdd.hub.load import has_hub
 from sdd.hub.tasks import load_tasks
 from sdd.install.ci import installed_ci

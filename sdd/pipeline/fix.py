@@ -5,7 +5,6 @@ from sdd.gates.change import Options
 from sdd.gates.fixes import fixed_files
 from sdd.pipeline.check import change_between
 from sdd.workspace import transaction
-from sdd.workspace.journal import FORMAT, Run
 from sdd.workspace.project import Project
 
 
@@ -20,9 +19,7 @@ def fix_work_tree(project: Project, options: Options, *, staged: bool, everythin
         files = fixed_files(change_between(project, before, after, options))
         if not files:
             return "There is nothing to fix."
-        run = Run.start(project.root)
-        run.record("run", format=FORMAT, command="fix")
-        transaction.apply(project.root, run, {path: after.get(path) for path in files}, files)
+        transaction.apply_as_run(project.root, "fix", {path: after.get(path) for path in files}, files)
     return (
         f"Fixed {one_line(', '.join(files))}. {'`git add` stages the fixes, and ' * staged}`sdd undo` takes them back."
     )

@@ -16,6 +16,7 @@ from sdd.core.extras import require_extra
 from sdd.core.paths import is_settings
 from sdd.core.settings import McpContract
 from sdd.core.text import decode, shorten
+from sdd.hub.bundle import is_document
 from sdd.hub.contracts import validate_contract
 from sdd.hub.documents import read_settings
 from sdd.hub.reading import hub_text, inside
@@ -62,7 +63,7 @@ def refresh_contracts(project: Project) -> list[str]:
             raise SddError(f"{path} is neither what `{contract.server}` has nor committed. Commit it, or delete it.")
         old[path], new[path] = now, fetched
     for path in new:
-        if path.endswith((".json", ".yaml", ".yml")):
+        if is_document(path):
             validate_contract(tree.with_files(new), path)
     if new:
         run = Run.start(project.root)

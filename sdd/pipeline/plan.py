@@ -12,8 +12,7 @@ from sdd.core.model import Cost, Message, Request, estimate_tokens
 from sdd.core.rules import Hub
 from sdd.core.task import NOT_CODE, Task
 from sdd.hub.background import background
-from sdd.hub.checklist import is_checklist
-from sdd.hub.dialects import requirement_files
+from sdd.hub.dialects import is_checklist, requirement_files
 from sdd.hub.load import load_hub
 from sdd.hub.mentions import is_code
 from sdd.hub.reading import hub_text

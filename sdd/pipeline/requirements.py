@@ -30,7 +30,7 @@ def authors(change: Change) -> set[str]:
     found = set()
     for path in {evidence_path(task) for task in tasks_of(change)}:
         old, new = (read_evidence(path, tree.get(path)) for tree in (change.before, change.after))
-        found |= {str(entry.get("by")) for name, entry in new.items() if entry != old.get(name)}
+        found |= {str(entry.get("by")) for entry in new.values() if entry not in old.values()}
     return found
 
 

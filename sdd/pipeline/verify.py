@@ -11,7 +11,6 @@ from sdd.hub.tasks import with_ticks
 from sdd.pipeline.agenda import named_tasks
 from sdd.pipeline.status import features
 from sdd.workspace import transaction
-from sdd.workspace.journal import FORMAT, Run
 from sdd.workspace.project import Project
 from sdd.workspace.secrets import redact
 
@@ -33,26 +32,24 @@ def verify(
         change = Change(project, tree, tree, load_hub(tree, project.cache), Options(("tests",), sandbox=sandbox), brief)
         failed, digests, files = failures(change, claims), Digests(tree), {}
         for feature in found:
-            records: dict[str, Record | None] = {}
+            records: dict[Task, Record | None] = {}
             for each in (each for each in feature.tasks if each.task in subjects):
                 task = subjects[each.task]
                 if task in failed and each.evidence:
-                    records[task.id] = None
+                    records[task] = None
                 elif task not in failed and each.status != "verified" and _has_proof(task, claims[task]):
                     written = each.evidence.get("written_by_model", [])
                     proof = {"status": "verified", "by": "sdd status --verify", "written_by_model": written}
                     requirements = list(feature.requirements)
-                    records[task.id] = new_record(task, change.hub, digests, requirements, claims[task], **proof)
+                    records[task] = new_record(task, change.hub, digests, requirements, claims[task], **proof)
             if records:
                 path = evidence_path(feature.tasks[0].task)
                 files[path] = with_records(path, tree.get(path), records)
                 files[feature.checklist] = with_ticks(
-                    tree, feature.checklist, {name for name in records if records[name]}
+                    tree, feature.checklist, {task.id for task in records if records[task]}
                 )
         if files:
-            run = Run.start(project.root)
-            run.record("run", format=FORMAT, command="status")
-            transaction.apply(project.root, run, {path: tree.get(path) for path in files}, files)
+            transaction.apply_as_run(project.root, "status", {path: tree.get(path) for path in files}, files)
     return {task.place: redact(problem) for task, problem in failed.items()}
 
 

@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 
 from sdd.core.errors import SddError
 from sdd.workspace.files import drafted, write_atomically
-from sdd.workspace.journal import Run, data_folder, runs
+from sdd.workspace.journal import FORMAT, Run, data_folder, runs
 
 Files = Mapping[str, bytes | None]
 
@@ -44,6 +44,13 @@ def on_disk(root: Path, path: str) -> bytes | None:
     if file.resolve() != root.resolve() / path:
         raise Conflict(f"{path} is reached through a symbolic link, and sdd does not write through one.")
     return file.read_bytes() if file.exists() else None
+
+
+def apply_as_run(root: Path, command: str, expected: Files, files: Files) -> None:
+    """For a command that only writes, so that `sdd undo` takes it back."""
+    run = Run.start(root)
+    run.record("run", format=FORMAT, command=command)
+    apply(root, run, expected, files)
 
 
 def apply(root: Path, run: Run, expected: Files, files: Files) -> None:

@@ -60,6 +60,11 @@ def test_to_admit_other_fields_breaks_no_sender():
     assert [(each.what, each.breaking) for each in differences(closed, opened)] == [("admits other fields", False)]
 
 
+def test_to_require_a_field_that_is_not_described_breaks_senders():
+    free, strict = (Shapes({"T": {"type": "object", **more}}) for more in ({}, {"required": ["id"]}))
+    assert [(each.what, each.breaking) for each in differences(free, strict)] == [("is now required", True)]
+
+
 def test_openapi(problem):
     api = "openapi: 3.1.0\ncomponents:\n  schemas:\n    Id: {type: integer}\n    Ids:\n"
     api += "      items: {$ref: '#/components/schemas/Id'}\n      examples: [[1]]\n"

@@ -199,7 +199,7 @@ def test_constitutions_and_steering_files_are_rules():
         FILES
         | {
             ".specify/memory/constitution.md": "<!-- a report -->\nKeep it small.",
-            "openspec/config.yaml": "context: We sell tea.\nrules:\n  tasks: [No floats.]\n  proposal: [Be brief.]",
+            "openspec/config.yaml": "context: We sell tea.\nrules:\n  tasks: No floats.\n  proposal: [Be brief.]",
             ".kiro/steering/tech.md": "Use pathlib.",
             ".kiro/steering/py.md": "---\ninclusion: fileMatch\nfileMatchPattern: **/*.{py,pyi}\n---\nType it.",
             ".kiro/steering/ts.md": "---\ninclusion: fileMatch\nfileMatchPattern: ['*.ts', '*.tsx']\n---\nNo any.",

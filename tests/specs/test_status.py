@@ -3,6 +3,10 @@
 import pytest
 from pricing import GOOD, SOURCE, TASKS, TESTS, function
 
+from sdd.core.task import Task
+from sdd.gates.ticks.digests import of_task
+from sdd.gates.ticks.evidence import read_evidence, record_for, with_records
+
 CONTRACT, EVIDENCE = "src/shop/billing/contracts.py", "specs/pricing/evidence.json"
 
 
@@ -115,3 +119,23 @@ def test_broken_files_are_named_and_hide_nothing_else(shop, sdd):
     result = sdd("status")
     assert (result.code, result.statuses) == (2, {"B1": "unverified"})
     assert [each.partition(" ")[0] for each in result["problems"]] == ["specs/a/tasks.md:2:", f"{EVIDENCE}:1:"]
+
+
+def test_evidence_follows_tasks_that_have_no_id_when_they_swap_places():
+    def task(position, text):
+        return Task(f"#{position}", text, TASKS, position)
+
+    def record(each):
+        return {
+            "status": "verified",
+            "text": of_task(each),
+            "tests": {},
+            "contracts": {},
+            "requirements": {},
+            "selectors": [],
+        }
+
+    old, moved, new = task(1, "Add."), task(2, "Add."), task(1, "Subtract.")
+    both = with_records(EVIDENCE, with_records(EVIDENCE, None, {old: record(old)}), {new: record(new)})
+    assert [record_for(each, read_evidence(EVIDENCE, both)) for each in (moved, new)] == [record(old), record(new)]
+    assert list(read_evidence(EVIDENCE, with_records(EVIDENCE, both, {new: None})).values()) == [record(old)]

@@ -24,6 +24,10 @@ PACK = {"rules/baseline.yaml": "extends: [sdd:python, sdd:typescript]\n"}
         ("f(); // eslint-disable-line no-var -- needed by the loader", [], ["ts-no-suppression"]),
         ("const a = b as unknown as C;", [], ["ts-no-suppression"]),
         ('test.only("a", f);', ["ts-no-skipped-tests"], None),
+        ('it.concurrent.skip("a", f);', ["ts-no-skipped-tests"], None),
+        ('it.skipIf(true)("a", f);', ["ts-no-skipped-tests"], None),
+        ('xit("a", f);', ["ts-no-skipped-tests"], None),
+        ('it.concurrent("a", f); item.skip();', [], None),
         ('const any = "as any // @ts-ignore"; // never write @ts-ignore\nlet b: unknown;', [], None),
     ],
 )

@@ -9,7 +9,7 @@ from sdd.core.finding import Finding
 from sdd.core.paths import is_settings, is_test
 from sdd.core.task import Task
 from sdd.gates.change import Change
-from sdd.hub.checklist import is_checklist
+from sdd.hub.dialects import is_checklist
 from sdd.hub.scope import contracts_of, matcher
 
 _DECIDE_CHECKS = re.compile(

@@ -14,7 +14,8 @@ from sdd.gates.ticks.evidence import (
     tests_of,
 )
 from sdd.gates.ticks.proof import failures, provable_by
-from sdd.hub.checklist import entries, is_checklist, task_of
+from sdd.hub.checklist import entries, task_of
+from sdd.hub.dialects import is_checklist
 from sdd.hub.requirements import requirements_of
 from sdd.hub.tasks import readable_tasks
 

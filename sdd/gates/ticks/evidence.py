@@ -45,19 +45,32 @@ def read_evidence(path: str, data: bytes | None) -> dict[str, Record]:
     return tasks
 
 
-def with_records(path: str, data: bytes | None, records: dict[str, Record | None]) -> bytes:
+def with_records(path: str, data: bytes | None, records: dict[Task, Record | None]) -> bytes:
     """None withdraws a task's evidence."""
-    tasks = {name: record for name, record in (read_evidence(path, data) | records).items() if record}
+    tasks = read_evidence(path, data)
+    for task, record in records.items():
+        key = _key(task, tasks)
+        if not record:
+            tasks.pop(key, None)
+        elif task.id.startswith("#") and key in tasks and tasks[key]["text"] != record["text"]:
+            tasks[f"#{record['text']}"] = record  # its position's record may be of a task that has moved
+        else:
+            tasks[key] = record
     text = json.dumps({"format": FORMAT, "tasks": tasks}, indent=2, ensure_ascii=False) + "\n"
     return text.replace("\n", "\r\n" if data and b"\r\n" in data else "\n").encode()
 
 
+def _key(task: Task, records: dict[str, Record]) -> str:
+    """A task with no ID of its own is followed by its text when its position changes."""
+    if not task.id.startswith("#"):
+        return task.id
+    text = of_task(task)
+    return next((key for key, each in records.items() if each["text"] == text), task.id)
+
+
 def record_for(task: Task, records: dict[str, Record]) -> Record:
-    """Empty if there is none. A task with no ID of its own is followed by its text when its position changes."""
-    if task.id.startswith("#"):
-        text = of_task(task)
-        return next((each for each in records.values() if each["text"] == text), records.get(task.id, {}))
-    return records.get(task.id, {})
+    """Empty if there is none."""
+    return records.get(_key(task, records), {})
 
 
 def tests_of(task: Task, record: Record) -> list[str]:

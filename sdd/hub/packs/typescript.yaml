@@ -67,8 +67,10 @@ rules:
     tampering: true
     says: A test that is skipped, or left out by `.only`, proves nothing.
     query: |
-      ((member_expression object: (identifier) @test property: (property_identifier) @how) @found
-        (#any-of? @test "it" "test" "describe" "suite") (#any-of? @how "skip" "only" "fails"))
+      ((member_expression object: (_) @test property: (property_identifier) @how) @found
+        (#match? @test "^(it|test|describe|suite)(\\.(concurrent|sequential|shuffle))*$")
+        (#any-of? @how "skip" "only" "fails" "skipIf" "runIf"))
+      (call_expression function: (identifier) @found (#any-of? @found "xit" "xtest" "xdescribe"))
   - id: ts-no-eval
     language: typescript
     says: eval and `new Function` run text as code.

@@ -22,7 +22,6 @@ from sdd.pipeline.sync import affected
 from sdd.pipeline.sync.versions import contract_changes, shapes_in, starting_commit
 from sdd.workspace import transaction
 from sdd.workspace.interpreter import find_interpreter, installed
-from sdd.workspace.journal import FORMAT, Run
 from sdd.workspace.project import Project
 from sdd.workspace.tree import Tree
 
@@ -120,7 +119,5 @@ def agenda(project: Project, found: Survey) -> Agenda:
 def write(project: Project, found: Survey) -> None:
     """The types and any checklist, as a run that `sdd undo` takes back."""
     if found.files:
-        run = Run.start(project.root)
-        run.record("run", format=FORMAT, command="sync")
         expected = {path: transaction.on_disk(project.root, path) for path in found.files}
-        transaction.apply(project.root, run, expected, found.files)
+        transaction.apply_as_run(project.root, "sync", expected, found.files)
