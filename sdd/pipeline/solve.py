@@ -47,7 +47,8 @@ class Loop:
         raise stopped(move, self.attempts[best(self.attempts)].verdict, start.before, start.python)
 
     def _next_move(self) -> Move | str:
-        small = self.proposer.context.is_one_function
+        has_agent = any(model.startswith("command:") for model in self.ladder)  # it mends its own files
+        small = self.proposer.context.is_one_function and not has_agent
         unhelped = [rung for rung, model in enumerate(self.ladder) if model in self.unhelped]
         return decide(self.attempts, self.max_attempts, len(self.ladder), small=small, unhelped=unhelped)
 

@@ -87,7 +87,7 @@ def test_an_agent_edits_a_copy_and_repairs_its_own_work(shop, generate, agent):
     code = f"""
 assert sys.argv[1:] == ['./{SOURCE}']
 pathlib.Path('.agent-history').write_text('notes')
-source.write_text(source.read_text().replace('+', '*') if '253 == 750' in sys.stdin.read() else {first!r})
+source.write_text(source.read_text().replace('+', '*') if 'not 253' in sys.stdin.read() else {first!r})
 """
     result = generate([], model=agent(code, "{files}"))
     assert (result.code, result.task["attempts"]) == (0, 2)

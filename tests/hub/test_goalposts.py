@@ -66,7 +66,7 @@ def test_no_looser(project, change):
 
 @pytest.mark.parametrize(("other", "paths"), [("a.yaml", "src/**"), ("a/shop.yaml", "lib/**")])
 def test_a_domain_is_compared_with_itself_and_not_with_one_like_it(project, other, paths):
-    files = {**HUB, f"rules/domains/{other}": f"paths: [{paths}]"}
+    files = {**HUB, "src/shop/__init__.py": "", f"rules/domains/{other}": f"paths: [{paths}]"}
     base, tree = resolve(tree_of(project, files)), tree_of(project, {**files, **edited(BASE, "90", "95")})
     assert governing(base, resolve(tree), tree)[1] == []
 

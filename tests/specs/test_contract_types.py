@@ -126,8 +126,10 @@ def test_a_forged_header_hides_no_edit(project, pets, path, old, new):
 def test_a_forged_header_hides_no_changed_contract(project, pets):
     contract = {"api/parts/people.json": pets["api/parts/people.json"].replace("number", "string")}
     tree = tree_of(project, pets | contract)
-    old, new = (short(resolve(each).types[0].source) for each in (tree_of(project, pets), tree))
-    forged = {path: pets[path].replace(old.encode(), new.encode()) for path in (PY, TS)}
+    forged = {
+        old.path: pets[old.path].replace(short(old.source).encode(), short(new.source).encode())
+        for old, new in zip(resolve(tree_of(project, pets)).types, resolve(tree).types, strict=True)
+    }
     assert Gate(project, "contracts")(contract | forged, pets) == ["forged-types"] * 2
 
 

@@ -36,9 +36,19 @@ def check(
     for number, batch in enumerate(_batches(layout, scope)):
         if needed := [path for path in batch if path in wanted]:
             held = batch if change.project.warm and package.is_largest and number == 0 else []
-            errors = _past_blockers(change, invocation, tree, needed if invocation.follows_imports else batch, held)
+            files = needed if invocation.follows_imports else batch
+            errors = _past_blockers(change, invocation, tree, files, held)
+            if stale := {each.path for each in errors if each.path in tree and _is_stale(layout, each)}:
+                touched = tree.with_files({path: tree.read(path) + b"\n#\n" for path in stale})
+                errors = _past_blockers(change, invocation, touched, files, held)
             found += [each for each in errors if each.path in wanted and not _depends_on_order(tree, each)]
     return found
+
+
+def _is_stale(layout: Layout, finding: Finding) -> bool:
+    """Until a file is edited, mypy's cache does not notice that a module which it imports from a package now exists."""
+    missing = re.match(r'Module "([\w.]+)" has no attribute "(\w+)"', finding.message)
+    return bool(missing and f"{missing[1]}.{missing[2]}" in layout.modules)
 
 
 def _depends_on_order(tree: Tree, finding: Finding) -> bool:
