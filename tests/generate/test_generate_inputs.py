@@ -57,7 +57,7 @@ def test_the_prompt_has_what_applies_in_a_stable_order(shop, generate):
     )
     text = prompt(generate)
     parts = ["Python 3.", "pytest ", "never a float", "Use the glossary", "class Line", "We count in cents",
-             "costs nothing.", "def test_total", "Task: Implement", "The price of", "def line_total"]  # fmt: skip
+             "costs nothing.", "def test_total", "def line_total", "The price of", "Task: Implement"]  # fmt: skip
     assert [text.index(part) for part in parts] == sorted(text.index(part) for part in parts)
     assert "Escape all HTML" not in text and "NotImplementedError" not in text
     assert prompt(generate) == text
