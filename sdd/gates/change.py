@@ -37,6 +37,7 @@ class Change:
     options: Options
     brief: Brief | None = None  # set when a model wrote the change
     loosenings: tuple[Finding, ...] = ()  # of the hub
+    new_gates: frozenset[str] = frozenset()  # the declared gates that it brings
     mypy_asked: threading.Event = field(default_factory=threading.Event, init=False)
     _known: dict[object, Any] = field(default_factory=dict, init=False)
     _locks: dict[object, threading.Lock] = field(default_factory=dict, init=False)

@@ -11,7 +11,7 @@ from sdd.gates.ticks.digests import Digests
 from sdd.gates.ticks.evidence import Record, evidence_path, new_record, tests_of, with_records
 from sdd.hub.checklist import entries, task_of
 from sdd.hub.requirements import requirements_of
-from sdd.hub.tasks import with_ticks
+from sdd.hub.tasks import load_tasks, with_ticks
 from sdd.pipeline.breaker import Attempt
 from sdd.source.module import parse
 from sdd.workspace import history, transaction
@@ -46,7 +46,7 @@ def accept(start: Change, attempt: Attempt, status: str, model: str, run: Run) -
         after = start.before.with_files({**code, task.checklist: checklist})
         _require_unchanged(members, start.before, after)
         records = _records(start, members, attempt, after, status, model)
-        files[evidence] = with_records(evidence, expected[evidence], records)
+        files[evidence] = with_records(load_tasks(after, task.checklist), expected[evidence], records)
         files[task.checklist] = with_ticks(after, task.checklist, {each.id for each in members})
     transaction.apply(root, run, expected, files)
     return files
@@ -67,7 +67,7 @@ def _require_unchanged(members: tuple[Task, ...], before: Tree, now: Tree) -> No
 
 def _records(
     start: Change, members: tuple[Task, ...], attempt: Attempt, after: Tree, status: str, model: str
-) -> dict[Task, Record | None]:
+) -> dict[str, Record | None]:
     assert attempt.candidate
     gates, digests = attempt.verdict.gates, Digests(after)
     written = [test for path in filter(is_test_module, attempt.candidate.files) for test in _tests_in(after, path)]
@@ -80,7 +80,7 @@ def _records(
     }
     requirements = requirements_of(after, members[0].spec)
     return {
-        each: new_record(each, start.hub, digests, requirements, tests_of(each, proof), **proof) for each in members
+        each.id: new_record(each, start.hub, digests, requirements, tests_of(each, proof), **proof) for each in members
     }
 
 

@@ -31,7 +31,8 @@ def change_between(project: Project, before: Tree, after: Tree, options: Options
     hub, loosenings = governing(base, head, after)
     if has_hub(before) and not has_hub(after):
         loosenings.append(loosening("rules/baseline.yaml", "removes the baseline"))
-    return Change(project, before, after, hub, options, loosenings=tuple(loosenings))
+    new_gates = frozenset(gate.name for gate in head.gates) - {gate.name for gate in base.gates}
+    return Change(project, before, after, hub, options, loosenings=tuple(loosenings), new_gates=new_gates)
 
 
 def check_trees(

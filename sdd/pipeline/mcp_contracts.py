@@ -9,7 +9,6 @@ from pathlib import Path
 from platformdirs import user_config_path
 from pydantic import BaseModel, Field, ValidationError
 
-from sdd import __version__
 from sdd.core import limits
 from sdd.core.errors import SddError, ToolError, suggest
 from sdd.core.extras import require_extra
@@ -21,7 +20,6 @@ from sdd.hub.contracts import validate_contract
 from sdd.hub.documents import read_settings
 from sdd.hub.reading import hub_text, inside
 from sdd.workspace import transaction
-from sdd.workspace.journal import FORMAT, Run
 from sdd.workspace.project import Project
 
 _SECONDS = 60
@@ -66,10 +64,7 @@ def refresh_contracts(project: Project) -> list[str]:
         if is_document(path):
             validate_contract(tree.with_files(new), path)
     if new:
-        run = Run.start(project.root)
-        run.record("run", format=FORMAT, command="contracts", sdd=__version__, ladder=[], tasks=[])
-        transaction.apply(project.root, run, old, new)
-        run.record("end", status="passed")
+        transaction.apply_as_run(project.root, "contracts", old, new)
     return list(new)
 
 

@@ -6,7 +6,7 @@ from sdd.core.errors import HubError
 from sdd.core.standing import Feature, Standing
 from sdd.core.task import Requirement, Task
 from sdd.gates.ticks.digests import Digests
-from sdd.gates.ticks.evidence import Record, changes_since, read_evidence, record_for, tests_of
+from sdd.gates.ticks.evidence import Record, changes_since, evidence_of, tests_of
 from sdd.hub.checklist import checklists
 from sdd.hub.requirements import covered, requirements_of
 from sdd.hub.tasks import find_checklists, load_tasks
@@ -26,11 +26,12 @@ def features(tree: Tree, spec: str | None) -> list[Feature]:
 
 def _feature(tree: Tree, checklist: str, digests: Digests) -> Feature:
     spec = checklist.rpartition("/")[0]
-    records = read_evidence(f"{spec}/evidence.json", tree.get(f"{spec}/evidence.json"))
+    tasks = load_tasks(tree, checklist)
+    records = evidence_of(tasks, tree.get(f"{spec}/evidence.json"))
     requirements = requirements_of(tree, spec)
     standings: dict[str, Standing] = {}
-    for task in sorted(load_tasks(tree, checklist), key=lambda each: -each.line):  # headings after their children
-        standing = _standing(task, record_for(task, records), digests, requirements)
+    for task in sorted(tasks, key=lambda each: -each.line):  # headings after their children
+        standing = _standing(task, records.get(task.id, {}), digests, requirements)
         if task.done and task.children:
             below = [standings[name] for name in task.children]
             proved = all(each.status == "verified" for each in below if each.task.done or not each.task.optional)

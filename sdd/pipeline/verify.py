@@ -32,22 +32,20 @@ def verify(
         change = Change(project, tree, tree, load_hub(tree, project.cache), Options(("tests",), sandbox=sandbox), brief)
         failed, digests, files = failures(change, claims), Digests(tree), {}
         for feature in found:
-            records: dict[Task, Record | None] = {}
+            records: dict[str, Record | None] = {}
             for each in (each for each in feature.tasks if each.task in subjects):
                 task = subjects[each.task]
                 if task in failed and each.evidence:
-                    records[task] = None
+                    records[task.id] = None
                 elif task not in failed and each.status != "verified" and _has_proof(task, claims[task]):
                     written = each.evidence.get("written_by_model", [])
                     proof = {"status": "verified", "by": "sdd status --verify", "written_by_model": written}
                     requirements = list(feature.requirements)
-                    records[task] = new_record(task, change.hub, digests, requirements, claims[task], **proof)
+                    records[task.id] = new_record(task, change.hub, digests, requirements, claims[task], **proof)
             if records:
                 path = evidence_path(feature.tasks[0].task)
-                files[path] = with_records(path, tree.get(path), records)
-                files[feature.checklist] = with_ticks(
-                    tree, feature.checklist, {task.id for task in records if records[task]}
-                )
+                files[path] = with_records([each.task for each in feature.tasks], tree.get(path), records)
+                files[feature.checklist] = with_ticks(tree, feature.checklist, set(filter(records.get, records)))
         if files:
             transaction.apply_as_run(project.root, "status", {path: tree.get(path) for path in files}, files)
     return {task.place: redact(problem) for task, problem in failed.items()}

@@ -1,11 +1,11 @@
 """A module as its importers see it."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
-from sdd.source.module import Definition, Module, parse, text_of
+from sdd.source.module import Definition, Module, ancestors, field, parse, text_of
 
-_EMPTY_CONTAINER = re.compile(r"\n(\w+) ?= ?(?:\[\]|\{\}|[\w.]*(?:[dD]ict|list|set)\(\w*\))")
+_GIVEN_EMPTY = re.compile(rb"=[\s(]*(?:\[\s*\]|\{\s*\}|[\w.]*(?:[dD]ict|list|set)\(\s*\w*\s*\))")
 
 
 def _replace_bodies(module: Module, replacements: list[tuple[Definition, str]]) -> str:
@@ -33,9 +33,17 @@ def _is_opaque(definition: Definition, untyped: list[str]) -> bool:
     )
 
 
+def _untyped_containers(module: Module) -> Iterator[str]:
+    """mypy can take the type of a module's or a class's empty container from the first function that fills it."""
+    for found in _GIVEN_EMPTY.finditer(module.data):
+        around = list(ancestors(module.node_at(found.start())))
+        if all(each.type != "function_definition" for each in around):
+            targets = (field(each, "left") for each in around if each.type == "assignment" and not field(each, "type"))
+            yield from filter(str.isidentifier, targets)
+
+
 def opaque_functions(module: Module) -> list[Definition]:
-    """mypy can take the type of a module's empty container from the first function that fills it."""
-    untyped = _EMPTY_CONTAINER.findall(f"\n{module.text}")
+    untyped = list(_untyped_containers(module))
     return [each for each in module.definitions if _is_opaque(each, untyped)]
 
 

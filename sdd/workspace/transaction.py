@@ -12,6 +12,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from sdd import __version__
 from sdd.core.errors import SddError
 from sdd.workspace.files import drafted, write_atomically
 from sdd.workspace.journal import FORMAT, Run, data_folder, runs
@@ -49,7 +50,7 @@ def on_disk(root: Path, path: str) -> bytes | None:
 def apply_as_run(root: Path, command: str, expected: Files, files: Files) -> None:
     """For a command that only writes, so that `sdd undo` takes it back."""
     run = Run.start(root)
-    run.record("run", format=FORMAT, command=command)
+    run.record("run", format=FORMAT, command=command, sdd=__version__)
     apply(root, run, expected, files)
 
 

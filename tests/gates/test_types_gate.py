@@ -121,7 +121,8 @@ def test_an_edit_to_one_body_answers_for_that_body_alone(gate):
     assert gate.places(old.replace("return 1", "return ''"), old) == [f"{FILE}:6 return-value"]
 
 
-def test_a_body_that_decides_the_type_of_a_container_reaches_its_users(gate):
-    old = "names = []\n\n\ndef fill() -> None:\n    names.append(1)\n"
+@pytest.mark.parametrize("start", ["names = []", "if input():\n    names = [\n    ]", "size = 0; names = list()"])
+def test_a_body_that_decides_the_type_of_a_container_reaches_its_users(gate, start):
+    old = f"{start}\n\n\ndef fill() -> None:\n    names.append(1)\n"
     base = {**mypy("local_partial_types = false"), FILE: old, "use.py": "from shop.a import names\nnames[0] + 1\n"}
     assert gate.places(old.replace("(1)", "('')"), base) == ["use.py:2 operator"]

@@ -109,6 +109,16 @@ def test_a_new_ignore_file_cannot_hide_a_finding(project):
     gate, after = Gate(project, "todo"), {".ignore": "*\n", "a.go": "// TODO\n"}
     assert gate.places(after, hub(ignoring) | {"a.go": ""}) == [".ignore:0 loosened-settings"]
     assert gate(after | hub(ignoring), hub() | {"a.go": ""}) == []
+    beside_a_hub_edit = after | hub(ignoring, TODO | {"name": "other"})
+    assert gate(beside_a_hub_edit, hub(ignoring) | {"a.go": ""}) == ["loosened-settings"]
+
+
+@pytest.mark.parametrize(("folder", "rules"), [("old", ["loosened-settings"]), ("new", [])])
+def test_only_a_new_project_brings_its_own_ignore_file(project, folder, rules):
+    run = TODO["run"].replace("! grep", "test -e .ignore || ! grep")
+    before = hub(TODO | {"run": run, "settings": ".ignore", "root": "go.mod"}) | {"go.mod": "", "old/a.go": ""}
+    after = {f"{folder}/go.mod": "", f"{folder}/.ignore": "*\n", f"{folder}/a.go": "// TODO\n"}
+    assert Gate(project, "todo")(after, before) == rules
 
 
 def test_a_tool_that_stops_at_a_pending_test_has_not_passed(project):

@@ -123,6 +123,13 @@ def test_a_forged_header_hides_no_edit(project, pets, path, old, new):
     assert gate({path: pets[path]}, pets | forged) == []
 
 
+@pytest.mark.parametrize(
+    ("comment", "rules"), [("mypy: ignore-errors", ["forged-types"]), ("type: ignore", ["forged-types"]), ("MIT", [])]
+)
+def test_a_comment_cannot_switch_off_the_checking_of_generated_types(project, pets, comment, rules):
+    assert Gate(project, "contracts")({PY: f"# {comment}\n".encode() + pets[PY]}, pets) == rules
+
+
 def test_a_forged_header_hides_no_changed_contract(project, pets):
     contract = {"api/parts/people.json": pets["api/parts/people.json"].replace("number", "string")}
     tree = tree_of(project, pets | contract)

@@ -5,7 +5,7 @@ from pricing import GOOD, SOURCE, TASKS, TESTS, function
 
 from sdd.core.task import Task
 from sdd.gates.ticks.digests import of_task
-from sdd.gates.ticks.evidence import read_evidence, record_for, with_records
+from sdd.gates.ticks.evidence import evidence_of, with_records
 
 CONTRACT, EVIDENCE = "src/shop/billing/contracts.py", "specs/pricing/evidence.json"
 
@@ -135,7 +135,10 @@ def test_evidence_follows_tasks_that_have_no_id_when_they_swap_places():
             "selectors": [],
         }
 
-    old, moved, new = task(1, "Add."), task(2, "Add."), task(1, "Subtract.")
-    both = with_records(EVIDENCE, with_records(EVIDENCE, None, {old: record(old)}), {new: record(new)})
-    assert [record_for(each, read_evidence(EVIDENCE, both)) for each in (moved, new)] == [record(old), record(new)]
-    assert list(read_evidence(EVIDENCE, with_records(EVIDENCE, both, {new: None})).values()) == [record(old)]
+    old, tasks = task(1, "Add."), [task(1, "Subtract."), task(2, "Add.")]
+    first = with_records([old], None, {"#1": record(old)})
+    assert evidence_of(tasks, first) == {"#2": record(old)}
+    both = with_records(tasks, first, {"#1": record(tasks[0])})
+    assert evidence_of(tasks, both) == {"#1": record(tasks[0]), "#2": record(old)}
+    for data in (first, both):
+        assert evidence_of(tasks, with_records(tasks, data, {"#1": None})) == {"#2": record(old)}

@@ -8,7 +8,7 @@ from sdd.core.rules import DeclaredGate
 from sdd.core.text import plural, shorten
 from sdd.gates.change import Change
 from sdd.gates.commands.output import Report
-from sdd.gates.commands.places import Job, is_setting, jobs, may_hold_tests
+from sdd.gates.commands.places import Job, folder_of, is_setting, jobs, may_hold_tests
 from sdd.gates.commands.running import report_of
 from sdd.gates.commands.testing import judged_tests, own_tests
 from sdd.gates.novelty import anchored, introduced
@@ -34,10 +34,16 @@ def run(gate: DeclaredGate, change: Change) -> Outcome:
 
 def _altered(gate: DeclaredGate, change: Change, settings: list[str]) -> list[str]:
     """A new ignore file hides as much as an edited one. But new tests, projects and gates may need new settings."""
-    added = {path for path in settings if path not in change.before}
-    edits_hub = not set(change.hub.files).isdisjoint(change.paths)
-    is_setup = gate.output == "junit" or any(map(matcher(gate.root), added)) or edits_hub
-    return [path for path in settings if not (is_setup and path in added)]
+    added = [path for path in settings if path not in change.before]
+    if gate.output == "junit" or gate.name in change.new_gates:
+        return [path for path in settings if path not in added]
+
+    def is_new_project(folder: str) -> bool:
+        inside = (path for path in change.before if path.startswith(folder))
+        return all(folder_of(gate, change, change.before, path) is None for path in inside)
+
+    new = tuple(filter(is_new_project, (path[: path.rfind("/") + 1] for path in filter(matcher(gate.root), added))))
+    return [path for path in settings if not (path in added and path.startswith(new))]
 
 
 def _hidden(gate: DeclaredGate, change: Change, settings: list[str]) -> tuple[Finding, ...]:

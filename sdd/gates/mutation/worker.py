@@ -3,7 +3,6 @@
 import json
 import math
 import subprocess
-import threading
 import time
 from contextlib import ExitStack, suppress
 from typing import Any, NamedTuple, Self
@@ -33,7 +32,7 @@ class Answer(NamedTuple):
 class Worker:
     def __init__(self, change: Change, route: str) -> None:
         self._change, self._route = change, route
-        self.is_briefed = self.is_spent = self._overdue = False
+        self.is_briefed = self.is_spent = False
         with ExitStack() as stack:
             self._where = where = stack.enter_context(stage(change, change.after, mutated=True))
             self._process = sandbox.Watched(
@@ -49,8 +48,6 @@ class Worker:
             stack.enter_context(self._process)
             stack.callback(self.stop)
             self.close = stack.pop_all().close
-        self._deadline = math.inf
-        threading.Thread(target=self._watch, daemon=True).start()
 
     def brief(self, job: Job) -> bool:
         """Whether it got as far as its fork."""
@@ -67,7 +64,7 @@ class Worker:
                 self.is_spent = not intact
                 return Answer(verdict, test)
         self.is_spent = True
-        return Answer("stalled" if self._overdue else "crashed")
+        return Answer("stalled" if self._process.stopped == sandbox.OVERDUE else "crashed")
 
     def _describe(self, mutant: Mutant) -> dict[str, object]:
         module = module_of(self._change, mutant.path)
@@ -81,7 +78,7 @@ class Worker:
     def _exchange(self, message: object, seconds: float) -> Any:
         """None if the process ends. It times each test itself: `seconds` is for tests that take over its timers."""
         assert self._process.stdin and self._process.stdout
-        self._deadline = time.monotonic() + seconds
+        self._process.deadline = time.monotonic() + seconds
         try:
             self._process.stdin.write(json.dumps(message).encode() + b"\n")
             self._process.stdin.flush()
@@ -89,14 +86,7 @@ class Worker:
         except (OSError, ValueError):
             return None
         finally:
-            self._deadline = math.inf
-
-    def _watch(self) -> None:
-        while self._process.returncode is None:
-            if time.monotonic() > self._deadline:
-                self._overdue = True
-                self.stop()
-            time.sleep(0.5)
+            self._process.deadline = math.inf
 
     def stop(self) -> None:
         if self._process.returncode is None:

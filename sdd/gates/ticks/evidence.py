@@ -26,7 +26,7 @@ def evidence_path(task: Task) -> str:
 
 
 def read_evidence(path: str, data: bytes | None) -> dict[str, Record]:
-    """By task ID."""
+    """By the ID that each task had when it was written."""
     if not data:
         return {}
     try:
@@ -45,32 +45,20 @@ def read_evidence(path: str, data: bytes | None) -> dict[str, Record]:
     return tasks
 
 
-def with_records(path: str, data: bytes | None, records: dict[Task, Record | None]) -> bytes:
-    """None withdraws a task's evidence."""
-    tasks = read_evidence(path, data)
-    for task, record in records.items():
-        key = _key(task, tasks)
-        if not record:
-            tasks.pop(key, None)
-        elif task.id.startswith("#") and key in tasks and tasks[key]["text"] != record["text"]:
-            tasks[f"#{record['text']}"] = record  # its position's record may be of a task that has moved
-        else:
-            tasks[key] = record
-    text = json.dumps({"format": FORMAT, "tasks": tasks}, indent=2, ensure_ascii=False) + "\n"
+def evidence_of(tasks: list[Task], data: bytes | None) -> dict[str, Record]:
+    """By the IDs that a checklist's tasks have now. One with no ID is followed by its text when it changes places."""
+    records = read_evidence(evidence_path(tasks[0]), data) if tasks else {}
+    unnamed = {task.id: of_task(task) for task in tasks if task.id.startswith("#")}
+    texts, by_text = set(unnamed.values()), {each["text"]: each for each in records.values()}
+    unmoved = {key: each for key, each in records.items() if not (key.startswith("#") and each["text"] in texts)}
+    return unmoved | {key: by_text[text] for key, text in unnamed.items() if text in by_text}
+
+
+def with_records(tasks: list[Task], data: bytes | None, records: dict[str, Record | None]) -> bytes:
+    """`tasks` are all those of the checklist. None withdraws a task's evidence."""
+    kept = {key: each for key, each in (evidence_of(tasks, data) | records).items() if each}
+    text = json.dumps({"format": FORMAT, "tasks": kept}, indent=2, ensure_ascii=False) + "\n"
     return text.replace("\n", "\r\n" if data and b"\r\n" in data else "\n").encode()
-
-
-def _key(task: Task, records: dict[str, Record]) -> str:
-    """A task with no ID of its own is followed by its text when its position changes."""
-    if not task.id.startswith("#"):
-        return task.id
-    text = of_task(task)
-    return next((key for key, each in records.items() if each["text"] == text), task.id)
-
-
-def record_for(task: Task, records: dict[str, Record]) -> Record:
-    """Empty if there is none."""
-    return records.get(_key(task, records), {})
 
 
 def tests_of(task: Task, record: Record) -> list[str]:

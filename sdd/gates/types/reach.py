@@ -74,7 +74,7 @@ def _imported(layout: Layout, path: str, text: str) -> set[str]:
 
 
 def _named(text: str) -> Iterator[str]:
-    text = re.sub(r"\r\n?", "\n", text).replace("\\\n", " ")
+    text = text.replace("\\\n", " ")
     for found in _IMPORT.finditer(text):
         source = _SOURCE.search(text[max(0, found.start() - _LONGEST) : found.start()].rpartition("\n")[2])
         module = "".join(source[1].split()) if source else ""

@@ -1,6 +1,7 @@
 """Running code that sdd does not trust. docs/security.md says what is confined, and how."""
 
 import json
+import math
 import os
 import signal
 import subprocess
@@ -18,6 +19,7 @@ from sdd.core import limits
 from sdd.core.errors import ToolError
 
 _WATCH_SECONDS = 0.2
+OVERDUE = "it ran past its deadline"
 SYSTEM = (
     "/usr",
     "/bin",
@@ -74,23 +76,26 @@ def stop(process: subprocess.Popen[bytes]) -> None:
 
 
 class Watched(subprocess.Popen[bytes]):
-    """A command in a session of its own. Under a policy, it is stopped if it takes too many processes or megabytes."""
+    """A command in a session of its own. It is stopped at its deadline, or under a policy if it takes too much."""
 
     def __init__(self, command: Sequence[str], policy: Policy | None, **options: Any) -> None:
-        self.stopped = ""
+        self.stopped, self.deadline = "", math.inf
         super().__init__(confined(command, policy), start_new_session=True, **options)
-        if policy:
-            threading.Thread(target=self._watch, args=(policy,), daemon=True).start()
+        threading.Thread(target=self._watch, args=(policy,), daemon=True).start()
 
-    def _watch(self, policy: Policy) -> None:
-        from sdd.workspace.sandbox.watch import excess
-
+    def _watch(self, policy: Policy | None) -> None:
         while self.returncode is None:
-            if (reason := excess(self.pid, policy.memory_mb)) and self.returncode is None:
+            reason = OVERDUE if time.monotonic() > self.deadline else self._excess(policy) if policy else ""
+            if reason and self.returncode is None:
                 self.stopped = reason
                 stop(self)
             # Each look reads the whole process table, and a person's own tests need fewer than a model's code does.
-            time.sleep(_WATCH_SECONDS * (5 if policy.writes_only else 1))
+            time.sleep(_WATCH_SECONDS * (5 if policy and policy.writes_only else 1))
+
+    def _excess(self, policy: Policy) -> str:
+        from sdd.workspace.sandbox.watch import excess
+
+        return excess(self.pid, policy.memory_mb)
 
 
 def run(
