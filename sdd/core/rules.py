@@ -54,6 +54,7 @@ class DeclaredGate:
     pattern: str
     heading: str
     incomplete: str
+    checked: str
     exits: tuple[int, ...]
     paths: tuple[str, ...]
     root: tuple[str, ...]

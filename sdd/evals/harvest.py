@@ -13,11 +13,12 @@ from ruamel.yaml import YAML
 
 from sdd.core.errors import SddError, suggest
 from sdd.core.task import Task
-from sdd.core.text import digest
+from sdd.core.text import digest, encode_like
 from sdd.evals.suite import File, Files, load_case, write_files
 from sdd.hub.load import load_hub
 from sdd.pipeline.replay import task_in
 from sdd.report.timeline import Timeline, Work, timeline
+from sdd.source.splice import selected_tests
 from sdd.workspace import starting_point
 from sdd.workspace.journal import Run, data_folder, runs
 from sdd.workspace.project import Project
@@ -136,11 +137,12 @@ def _case_files(run: Run, task: Task, trouble: str, tree: Tree) -> Files:
         about,
     )
     # Code that was undone passed the task's own tests, so only a person can say what was wrong with it.
-    hidden = [path for path in task.tests if path in repo and trouble != "undone"]
+    own = [path for path in task.test_files if path in repo and trouble != "undone"]
+    hidden = {path: selected_tests(tree.text(path), path, task.tests) for path in own}
     return {
         "case.yaml": File(about.getvalue().encode()),
         **{f"repo/{path}": file for path, file in repo.items()},
-        **{f"hidden/{path}": repo[path] for path in hidden},
+        **{f"hidden/{path}": File(encode_like(path, text, repo[path].data)) for path, text in hidden.items()},
     }
 
 

@@ -82,6 +82,10 @@ class _Comparison:
             yield Difference(new.title, "now requires a body", True)
         elif old.request.keys() != new.request.keys():
             yield Difference(new.title, f"{'now' if 'body' in new.request else 'no longer'} takes a body", False)
+        for name in sorted(old.places.keys() & new.places.keys()):
+            if left := old.places[name] - new.places[name]:
+                what = f"is now in the {_listed(sorted(new.places[name]))}, and not the {_listed(sorted(left))}"
+                yield Difference(f"{new.title} parameters.{name}", what, True, (name,))
         for part in sorted(old.request.keys() & new.request.keys()):
             yield from self.schemas(f"{new.title} {part}", old.request[part], new.request[part], _Use(read=False))
         for status in sorted(old.responses.keys() | new.responses.keys()):

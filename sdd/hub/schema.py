@@ -100,6 +100,7 @@ class GateEntry(_Entry):
     )
     heading: str = Field("", description="A line that gives the path of the findings below it.")
     incomplete: str = Field("", description="A line which shows that the tool did not check everything.")
+    checked: str = Field("", description="A line that gives the path of a file which the tool checked.")
     exits: list[int] = Field([0, 1], description="The exit statuses of a run that finished.")
     paths: Texts = Field([], description="The files that it covers, as gitignore-style patterns. By default, all.")
     root: Texts = Field([], description="It runs in each folder with a file of such a name. By default, at the top.")
@@ -118,7 +119,7 @@ class GateEntry(_Entry):
             raise ValueError("`run` is given to no shell. Put it in a script, or write `sh -c '...'`")
         if any("{files}" in each and each != "{files}" for each in words):
             raise ValueError("`{files}` stands for several arguments. Make it a word of its own")
-        for key, group in (("pattern", "message"), ("heading", "path"), ("incomplete", "")):
+        for key, group in (("pattern", "message"), ("heading", "path"), ("incomplete", ""), ("checked", "path")):
             try:
                 groups = re.compile(getattr(self, key)).groupindex
             except re.error as error:

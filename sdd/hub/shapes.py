@@ -35,6 +35,7 @@ class Operation:
     request: dict[str, Schema]  # `parameters` and `body`
     responses: dict[str, Schema]  # by status
     needs_body: bool = False
+    places: dict[str, set[str]] = field(default_factory=dict)  # where the parameters of each name are sent
 
 
 @dataclass(frozen=True)
@@ -185,8 +186,9 @@ class _Reader:
 
     def _operation(self, title: str, written: Schema, item: Schema) -> Operation:
         name = str(written.get("operationId") or title.lower())
-        listed = map(self._followed, (*(item.get("parameters") or ()), *(written.get("parameters") or ())))
+        listed = list(map(self._followed, (*(item.get("parameters") or ()), *(written.get("parameters") or ()))))
         parameters = {str(each["name"]): each for each in listed}
+        places = {key: {str(each.get("in")) for each in listed if str(each["name"]) == key} for key in parameters}
         taken = {
             "type": "object",
             "properties": {key: self._carried(each) for key, each in parameters.items()},
@@ -201,7 +203,7 @@ class _Reader:
                 responses[status] = self._carried(self._followed(response))
                 if status.startswith("2"):
                     responses[status] = self._hoisted(responses[status], f"{name} Response")
-        return Operation(title, request, responses, bool(body.get("required")))
+        return Operation(title, request, responses, bool(body.get("required")), places)
 
     def _carried(self, holder: Schema) -> Schema:
         """The schema of a parameter, body or response. Of several media types, JSON's."""

@@ -1,9 +1,11 @@
 """Merging a model's definitions into the file that they belong to."""
 
 import re
+from collections.abc import Iterable
 
 from tree_sitter import Node
 
+from sdd.core.paths import file_of, is_python
 from sdd.source.module import (
     Definition,
     Module,
@@ -199,3 +201,13 @@ def without(text: str, names: list[str]) -> str:
         if each.name in names and each.name.rpartition(".")[0] not in names
     ]
     return without_nodes(text, doomed)
+
+
+def selected_tests(text: str, path: str, selectors: Iterable[str]) -> str:
+    """A file without its other tests, if the selectors name single tests of it."""
+    own = [each for each in selectors if file_of(each) == path]
+    if not own or path in own or not is_python(path):
+        return text
+    wanted = {each.partition("[")[0].split("::")[1] for each in own}
+    tests = (name for name in parse(text).by_name if re.fullmatch(r"(?i)test\w*", name))
+    return without(text, [name for name in tests if name not in wanted])

@@ -73,3 +73,14 @@ def test_bad_runs_become_candidates_once_and_only_a_person_promotes_them(bare, s
     again = sdd.json("eval", "harvest")
     assert again["candidates"] == [undone] and "new" not in [each["status"] for each in again["tasks"]]
     assert sdd.json("eval", "run", "evals/ours", *MODEL)["cases"][0]["outcome"] == "solved"
+
+
+def test_a_task_that_names_single_tests_is_harvested_with_those_alone(bare, sdd, serve):
+    shop = pricing.adopt(bare)
+    name = "test_total_is_price_times_quantity"
+    shop.write({pricing.TASKS: shop.read(pricing.TASKS).replace(TESTS, f"{TESTS}::{name}")})
+    serve([REFUSAL])
+    assert sdd("generate", *MODEL).returncode == 1
+    (candidate,) = sdd.json("eval", "harvest")["candidates"]
+    hidden = shop.read(f".sdd/candidates/{candidate}/hidden/{TESTS}")
+    assert name in hidden and hidden.count("def test") == 1 < shop.read(TESTS).count("def test")

@@ -121,6 +121,14 @@ def test_only_a_new_project_brings_its_own_ignore_file(project, folder, rules):
     assert Gate(project, "todo")(after, before) == rules
 
 
+def test_a_file_that_the_tool_did_not_check_is_named(project):
+    entry = {"name": "g", "run": "echo saw a.js", "paths": "*.js", "checked": "saw (?P<path>.*)"}
+    [alone] = Gate(project, "g").verdict({"b.js": ""}, hub(entry)).gates
+    [beside] = Gate(project, "g").verdict({"a.js": "", "b.js": ""}, hub(entry)).gates
+    assert (alone.status, alone.outcome.skipped) == ("skipped", "its settings leave out b.js")
+    assert (beside.status, beside.outcome.notes) == ("passed", ("Not checked, as its settings leave out b.js.",))
+
+
 def test_a_tool_that_stops_at_a_pending_test_has_not_passed(project):
     entry = {"name": "g", "run": "cat {files}", "paths": "*.js", "incomplete": ".*cannot parse"}
     checklist = "- [ ] T1 Say two.\n  - writes: code.js\n  - tests: a.test.js\n"

@@ -64,6 +64,8 @@ def test_operations_and_their_parameters():
     old = document(TEXT)
     asking = document(TEXT, parameters=[{"name": "q", "in": "query", "required": True, "schema": TEXT}])
     assert compared(old, asking)[0] == ("POST /t parameters.q is a new required field", True)
+    moved = document(TEXT, parameters=[{"name": "q", "in": "header", "required": True, "schema": TEXT}])
+    assert compared(asking, moved) == [("POST /t parameters.q is now in the header, and not the query", True)]
     assert compared(old, old | {"paths": {}}) == [("POST /t is removed", True)]
     assert compared(old | {"paths": {}}, old) == [("POST /t is new", False)]
     assert compared(old, document(TEXT, responses={"201": {}}))[0] == ("POST /t no longer answers 200", True)

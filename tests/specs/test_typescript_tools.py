@@ -66,3 +66,11 @@ def test_tsc_follows_references_and_cannot_be_loosened(shop, sdd):
     result = sdd("check", "--gate", "tsc")
     assert places(result) == ["tsc web/tsconfig.app.json:0 loosened-settings"]
     assert "web/src/new.ts:1" in result["findings"][0]["message"]
+
+
+def test_a_file_that_tsc_leaves_out_has_not_passed(shop, sdd):
+    shop.write({"web/tools/odd.ts": 'export const odd: number = "wrong";\n'})
+    assert sdd("check", "--gate", "tsc").gate("tsc")["status"] == "skipped"
+    shop.write({"web/src/new.ts": "export const fine = 1;\n"})
+    gate = sdd("check", "--gate", "tsc").gate("tsc")
+    assert (gate["status"], gate["notes"]) == ("passed", ["Not checked, as its settings leave out web/tools/odd.ts."])

@@ -59,16 +59,24 @@ def _judged(gate: DeclaredGate, change: Change, before: Tree, after: Tree) -> Ou
         where = f" below a {' or '.join(gate.root)}" if gate.root else ""
         has_tests = gate.output != "junit" or any(map(may_hold_tests, after))
         return Outcome(skipped=f"it has no changed file{where}" if has_tests else "the repository has no tests")
-    outcomes = [_job(gate, change, job, before, after) for job in found]
+    reports = [report_of(gate, change, after, job) for job in found]
+    outcomes = [_job(gate, change, job, now, before, after) for job, now in zip(found, reports, strict=True)]
+    findings = tuple(dict.fromkeys(finding for each in outcomes for finding in each.findings))
+    covered = [path for path in change.paths if folder_of(gate, change, after, path) is not None]
+    checked = {path for each in reports for path in each.checked}
+    missed = [path for path in covered if gate.checked and path in after and path not in checked]
+    unchecked = f"its settings leave out {shorten(', '.join(missed), 300)}"
+    if missed and missed == covered and not findings:
+        return Outcome(skipped=unchecked)
     names = {name for each in outcomes for name in each.figures}
     return Outcome(
-        tuple(dict.fromkeys(finding for each in outcomes for finding in each.findings)),
-        notes=tuple(note for each in outcomes for note in each.notes),
+        findings,
+        notes=(*(note for each in outcomes for note in each.notes), *[f"Not checked, as {unchecked}."] * bool(missed)),
         figures={name: sum(int(str(each.figures.get(name, 0))) for each in outcomes) for name in sorted(names)},
     )
 
 
-def _job(gate: DeclaredGate, change: Change, job: Job, before: Tree, after: Tree) -> Outcome:
+def _job(gate: DeclaredGate, change: Change, job: Job, now: Report, before: Tree, after: Tree) -> Outcome:
     def earlier() -> Report:
         files = [path for path in map(change.origin, job.files) if before.is_file(path) and path.startswith(job.folder)]
         is_new = not any(path.startswith(job.folder) and not is_setting(gate, path) for path in before)
@@ -76,7 +84,6 @@ def _job(gate: DeclaredGate, change: Change, job: Job, before: Tree, after: Tree
             return Report()
         return report_of(gate, change, before, replace(job, files=tuple(files)))
 
-    now = report_of(gate, change, after, job)
     if now.problem:
         if change.generated and not earlier().problem:  # the candidate's doing, and not the environment's
             message = f"{gate.name} did not finish: {now.problem}."

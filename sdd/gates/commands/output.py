@@ -35,11 +35,17 @@ class Report:
     output: str = ""
     problem: str = ""  # why it cannot be trusted
     incomplete: str = ""  # a line which shows that the tool stopped early
+    checked: frozenset[str] = frozenset()  # if the tool says which files it checked
 
     def __add__(self, other: "Report") -> "Report":
         first = self if self.problem else other
-        incomplete = self.incomplete or other.incomplete
-        return Report(self.findings + other.findings, self.cases + other.cases, first.output, first.problem, incomplete)
+        return replace(
+            first,
+            findings=self.findings + other.findings,
+            cases=self.cases + other.cases,
+            incomplete=self.incomplete or other.incomplete,
+            checked=self.checked | other.checked,
+        )
 
 
 def read(gate: DeclaredGate, done: Finished, written: Path, snapshot: Path, folder: str, tree: Tree) -> Report:
@@ -52,7 +58,9 @@ def read(gate: DeclaredGate, done: Finished, written: Path, snapshot: Path, fold
         paths = [posixpath.normpath(each + said.replace("\\", "/")) for each in (folder, "")]
         return next((path for path in paths if path in tree), paths[0])
 
-    text = output = plain(done.output)
+    lines = plain(done.output).split("\n")
+    listed = {line: found["path"] for line in lines if gate.checked and (found := re.match(gate.checked, line))}
+    text = output = "\n".join(line for line in lines if line not in listed)
     if done.stopped or done.code not in gate.exits:
         problem = f"it was stopped because {done.stopped}" if done.stopped else f"it exited with status {done.code}"
         return Report(output=output, problem=problem)
@@ -72,7 +80,8 @@ def read(gate: DeclaredGate, done: Finished, written: Path, snapshot: Path, fold
     problem = f"it exited with status {done.code}, and named no fault" if done.code and not is_explained else ""
     if gate.output == "junit" and not report.cases:
         problem = problem or "it ran no test"
-    return replace(report, output=output, problem=problem, incomplete=shorten("".join(stops[:1]), 400))
+    incomplete, checked = shorten("".join(stops[:1]), 400), frozenset(map(locate, listed.values()))
+    return replace(report, output=output, problem=problem, incomplete=incomplete, checked=checked)
 
 
 def _lines(gate: DeclaredGate, text: str, locate: _Locate) -> list[Finding]:

@@ -2,7 +2,7 @@
 gates:
   - name: tsc
     beside: types
-    run: tsc --build --pretty false
+    run: tsc --build --force --listFiles --pretty false
     paths: ["*.ts", "*.tsx", "*.mts", "*.cts"]
     root: tsconfig.json
     settings: tsconfig*.json
@@ -10,6 +10,7 @@ gates:
     borrows: node_modules
     exits: [0, 1, 2]
     pattern: '(?P<path>\S.*?)\((?P<line>\d+),\d+\): error (?P<rule>TS\d+): (?P<message>.*)'
+    checked: '(?!.*: error TS)(?P<path>\S.*\.([cm]?[jt]sx?|json))$'
     # After a fault in its settings or in a file's syntax, tsc checks no types.
     incomplete: '(.*\.json\(\d+,\d+\): )?error TS|.*: error TS(100[235]|1109|1128|1160|1434):'
   - name: eslint
