@@ -7,7 +7,7 @@ from itertools import product
 
 from sdd.core.errors import HubError
 from sdd.core.model import estimate_tokens
-from sdd.core.paths import file_of, is_python
+from sdd.core.paths import is_python
 from sdd.core.task import Brief
 from sdd.prompt.excerpt import excerpt
 from sdd.prompt.fences import fenced
@@ -16,7 +16,7 @@ from sdd.prompt.rulebook import rulebook
 from sdd.prompt.symbols import Symbol, related
 from sdd.source.module import Definition, children, parse, text_of
 from sdd.source.outline import outline, summary
-from sdd.source.splice import IMPORTS, without
+from sdd.source.splice import IMPORTS, selected_tests
 from sdd.source.stubs import open_stubs, without_bodies
 from sdd.workspace.layout import Layout
 from sdd.workspace.tree import Tree
@@ -34,7 +34,6 @@ class Context:
     stubs: dict[str, list[str]]  # the functions to fill in
     symbols: tuple[Symbol, ...]
     only_stubs: bool  # the task is to fill in documented functions of one file
-    purposes: str  # their docstrings as prose, if their tests are plain asserts too
 
     @property
     def is_one_function(self) -> bool:
@@ -48,19 +47,16 @@ def gather(brief: Brief, tree: Tree, layout: Layout, platform: str, budget: int,
         _require_text(brief, tree, path)
         mask.learn(tree.text(path), path)
     stubs = {path: found for path in task.writes if is_python(path) and (found := _stubs(brief, tree, path))}
-    shown = {path: _frozen_tests(brief, tree, path) if path in task.test_files else tree.text(path) for path in paths}
-    only_stubs = len(task.writes) == len(stubs) == 1 and all(each.documentation for each in stubs[task.writes[0]])
-    terse = only_stubs and all(_only_asserts(shown[path]) for path in task.test_files)
-    # A docstring that is shown as code comes back in the reply, where tokens cost most.
-    purposes = "\n\n".join(f"`{each.name}`: {each.documentation}" for each in stubs[task.writes[0]]) if terse else ""
-    shown |= {path: without_bodies(parse(shown[path]), found, docstrings=not terse) for path, found in stubs.items()}
+    shown = {path: selected_tests(tree.text(path), path, task.tests) for path in paths}
+    only_stubs = len(task.writes) == len(stubs) == 1 and all(each.docstring for each in stubs[task.writes[0]])
+    shown |= {path: without_bodies(parse(shown[path]), found) for path, found in stubs.items()}
     headers = "\n".join(each.header for found in stubs.values() for each in found)
     about = "\n".join([task.text, headers, *(shown[path] for path in brief.documents)])
-    wanted = "\n".join([about, purposes, *(shown[path] for path in (*task.test_files, *task.writes))])
+    wanted = "\n".join([about, *(shown[path] for path in (*task.test_files, *task.writes))])
     shown |= {path: excerpt(shown[path], wanted, budget // _TYPES_SHARE) for path in brief.types if path in shown}
-    rules = rulebook(brief.rules, about, index_packs=not only_stubs, typing=not terse)
+    rules = rulebook(brief.rules, about, brief=only_stubs)
     opening = [platform, _section("Rules:", [rules, *_boundaries(brief)], "\n")]
-    room = _fit(brief, shown, budget - estimate_tokens("".join([*opening, purposes])))
+    room = _fit(brief, shown, budget - estimate_tokens("".join(opening)))
     described = "\n".join([about, *(text_of(each.docstring) for found in stubs.values() for each in found)])
     symbols = _affordable(related(brief, tree, layout, described), tree, min(room, budget // _RELATED_SHARE))
     homes = sorted({path for path, _ in symbols})
@@ -78,8 +74,8 @@ def gather(brief: Brief, tree: Tree, layout: Layout, platform: str, budget: int,
         _section("Specification:", [shown[path].strip() for path in brief.documents]),
         _section("Code that you can use:", [*each_of(reads), *signatures]),
     ]
-    has_examples = terse and all(f"{each.name}(" in each.documentation for each in stubs[task.writes[0]])
-    tests = () if has_examples else task.test_files
+    has_examples = only_stubs and all(f"{each.name}(" in text_of(each.docstring) for each in stubs[task.writes[0]])
+    tests = [path for path in task.test_files if not (has_examples and _only_asserts(shown[path]))]
     return Context(
         "\n\n".join(filter(None, parts)),
         _section("Tests that must pass:", [fenced(path, shown[path]) for path in tests]),
@@ -87,7 +83,6 @@ def gather(brief: Brief, tree: Tree, layout: Layout, platform: str, budget: int,
         {path: [each.name for each in found] for path, found in stubs.items()},
         tuple(symbols),
         only_stubs,
-        purposes,
     )
 
 
@@ -115,22 +110,12 @@ def _boundaries(brief: Brief) -> Iterator[str]:
 def _stubs(brief: Brief, tree: Tree, path: str) -> list[Definition]:
     """Those that the task names. If it names none, those that its tests call."""
     found = open_stubs(parse(tree.text(path)))
-    for text in (brief.task.text, "\n".join(_frozen_tests(brief, tree, each) for each in brief.task.test_files)):
+    tests = (selected_tests(tree.text(each), each, brief.task.tests) for each in brief.task.test_files)
+    for text in (brief.task.text, "\n".join(tests)):
         named = set(re.findall(r"\w+", text))
         if chosen := [each for each in found if each.name.rpartition(".")[2] in named]:
             return chosen
     return []
-
-
-def _frozen_tests(brief: Brief, tree: Tree, path: str) -> str:
-    """Without the tests of the file that belong to other tasks."""
-    text, selectors = tree.text(path), [each for each in brief.task.tests if file_of(each) == path]
-    if path in selectors or not is_python(path):
-        return text
-    wanted = {each.partition("[")[0].split("::")[1] for each in selectors}
-    return without(
-        text, [name for name in parse(text).by_name if re.fullmatch(r"(?i)test\w*", name) and name not in wanted]
-    )
 
 
 def _only_asserts(tests: str) -> bool:
