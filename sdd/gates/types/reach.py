@@ -9,8 +9,8 @@ from sdd.core.finding import Finding
 from sdd.core.paths import is_python, is_test
 from sdd.gates.change import Change
 from sdd.gates.tool_settings import Table
+from sdd.source.interface import interface, opaque_functions
 from sdd.source.module import lines_of, parse, text_of
-from sdd.source.outline import interface, opaque_functions
 from sdd.workspace.layout import Layout, layout_of
 
 # It matches in strings and comments too, which only adds files. Parsing every file would cost more than it saves.

@@ -10,8 +10,8 @@ from sdd.hub.bundle import bundle, is_document
 from sdd.hub.differences import differences
 from sdd.hub.scope import contracts_of
 from sdd.hub.shapes import Schema, Shapes, shapes_of
+from sdd.source.interface import interface
 from sdd.source.module import Definition, field, parse, tokens
-from sdd.source.outline import interface
 from sdd.workspace import history
 from sdd.workspace.git import Repository
 from sdd.workspace.tree import Tree
