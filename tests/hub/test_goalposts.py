@@ -12,8 +12,11 @@ BASE, DOMAIN, WAIVERS = "rules/baseline.yaml", "rules/domains/shop.yaml", "rules
 HUB = {
     BASE: "extends: [sdd:python]\nthresholds: {coverage: 90}\nrules:\n"
     "  - {id: no-xml, says: No., ban: [xml.dom, lxml]}\n  - {id: lean, says: No., complexity: 9}\n"
-    "  - {id: safe, says: No., ruff: [SIM101]}\n  - {id: advice, says: Be kind.}\n",
-    DOMAIN: "paths: [src/**]\ncontracts: [src/shop/__init__.py]\nmay_import: [money]\nthresholds: {mutation: 90}\n",
+    "  - {id: safe, says: No., ruff: [SIM101]}\n  - {id: advice, says: Be kind.}\n"
+    "  - {id: calm, says: No., query: (call) @found}\n  - {id: few, says: No., ruff: PLR0913}\n"
+    "gates: [{name: make, run: make}]\n",
+    DOMAIN: "paths: [src/**]\ncontracts: [src/shop/__init__.py]\nmay_import: [money]\nthresholds: {mutation: 90}\n"
+    "rules: [{id: own, says: No., ban: csv}]\n",
 }
 
 
@@ -40,6 +43,12 @@ def edited(path, old, new):
         (edited(DOMAIN, "may_import: [money]\n", ""), "import anything"),
         (edited(DOMAIN, "90", "80"), "lowers the mutation threshold"),
         ({DOMAIN: None}, "removes the domain `shop`"),
+        (edited(BASE, "xml.dom", "xml.do"), "weakens the rule `no-xml`"),
+        (edited(BASE, "complexity: 9", "ban: a"), "weakens the rule `lean`"),
+        (edited(BASE, "(call) @found", "(lambda) @found"), "weakens the rule `calm`"),
+        (edited(BASE, "run: make", "run: 'true'"), "removes or changes the gate `make`"),
+        (edited(DOMAIN, "[money]", "[moneybags]"), "import moneybags"),
+        (edited(DOMAIN, "ban: csv", "ban: csv.reader"), "weakens the rule `own`"),
     ],
 )
 def test_looser(project, change, said):
@@ -54,6 +63,12 @@ def test_looser(project, change, said):
         edited(BASE, "xml.dom", "xml"),
         edited(BASE, ", lxml]}", "]}\n  - {id: split, says: No., ban: lxml}"),
         edited(BASE, "SIM101", "SIM"),
+        edited(BASE, "PLR0913", "PL"),
+        edited(BASE, "PLR0913", "ALL"),
+        edited(BASE, "(call) @found", "(call)   @found"),
+        edited(BASE, "complexity: 9", "complexity: 8"),
+        edited(BASE, "lxml]", "lxml], paths: ['**']"),
+        edited(BASE, "extends", "# Every line moves.\nextends"),
         edited(BASE, "  - {id: advice, says: Be kind.}\n", ""),
         edited(DOMAIN, "[money]", "[money.cents]"),
         {DOMAIN: None, "rules/domains/renamed.yaml": HUB[DOMAIN]},
@@ -85,7 +100,7 @@ def test_a_removed_rule_holds_until_its_removal_is_waived(project):
 
 def test_an_added_rule_holds_at_once_for_new_lines_alone(project):
     change = {
-        BASE: HUB[BASE] + "  - {id: no-csv, says: No., ban: csv}",
+        **edited(BASE, "rules:\n", "rules:\n  - {id: no-csv, says: No., ban: csv}\n"),
         FILE: "import csv\nx = 1",
         "b.py": "import csv",
     }
@@ -103,3 +118,8 @@ def test_adding_waivers_keeps_the_files_comments_and_form(project, start):
     assert with_waivers(written, [waiver]) == written
     assert written.startswith(start[:10]) and (b"\r" in start) == (written.count(b"\r\n") == written.count(b"\n"))
     assert resolve(tree_of(project, {WAIVERS: written})).waivers == (waiver,)
+
+
+def test_a_rule_that_is_only_reworded_is_not_applied_twice_beside_a_loosening(project):
+    text = HUB[BASE].replace("90", "85").replace("no-xml, says: No.", "no-xml, use: json, says: Never.")
+    assert Gate(project, "rules")({BASE: f"# Moved.\n{text}", "a.py": "import lxml"}, HUB) == ["no-xml"]

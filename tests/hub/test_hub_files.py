@@ -9,6 +9,7 @@ from jsonschema import Draft202012Validator
 from ruamel.yaml import YAML
 
 from sdd.core.errors import HubError
+from sdd.core.rules import Rule
 from sdd.hub.load import load_hub
 from sdd.hub.resolve import PACKS, resolve
 from sdd.hub.ruff_codes import is_known
@@ -76,6 +77,31 @@ def test_the_layers_add_up(hub):
         (BASE, RULE + "    query: (no_such_node) @found", 4, "not a tree-sitter query"),
         (BASE, RULE + "    query: (call)", 4, "Add `@found`"),
         (BASE, RULE + "    check: spelling", 4, "'private-names'"),
+        (BASE, RULE + "    query: (call) @found\n    complexity: 1", 2, "both `query` and `complexity`"),
+        (BASE, RULE + "    language: typescript\n    check: strict-typing", 2, "`check` checks only Python"),
+        (BASE, RULE + "    language: typescript\n    query: (lambda) @found", 5, "query for TypeScript"),
+        (BASE, RULE + "    tampering: true\n    query: (call) @found", 2, "`tampering` goes with"),
+        (BASE, RULE + "    complexity: -1", 4, "greater than or equal to 0"),
+        (BASE, RULE + "    ruff: s101", 4, "such as `S602`"),
+        (BASE, RULE + "    paths:\n      - a\n      - '[z-a]'", 6, "is not a pattern"),
+        (BASE, RULE + '    use: "a\n\n\n', 4, "quote text"),
+        (BASE, "a:\n" + "".join(" " * at + "a:\n" for at in range(1, 70)), 65, "nested more than 64 deep"),
+        (BASE, "gates:\n  - {name: a, run: a}\n  - {name: a, run: b}", 3, f"declared at {BASE}:2 too"),
+        (BASE, "gates:\n  - {name: a, paths: b}", 2, "`paths` is for a command"),
+        (BASE, "gates:\n  - {name: a, run: 'a --in={files}'}", 2, "Make it a word of its own"),
+        (BASE, "gates:\n  - {name: a, run: a, heading: b}", 2, "`heading` lacks the group `(?P<path>"),
+        (BASE, "gates:\n  - {name: a, run: a, checked: b}", 2, "`checked` lacks the group `(?P<path>"),
+        *(
+            (BASE, f"gates:\n  - {{name: a, run: a {each} b}}", 2, "no shell")
+            for each in ("||", "&&", ";", ">", "2>&1")
+        ),
+        (BASE, "thresholds:\n  mutation: -1", 2, "greater than or equal to 0"),
+        (BASE, "thresholds:\n  mutatoin: 1", 2, "Did you mean `mutation`?"),
+        (DOMAIN, "paths: []", 1, "at least 1 item"),
+        (DOMAIN, "paths: [a]\ntypes: 3", 2, "Write a valid list"),
+        (DOMAIN, "paths: [a]\ntypes: a.go", 2, "not a .py or .ts file"),
+        (DOMAIN, "paths: [a]\ntypes:\n  - a.py", 3, "Add one to `contracts`"),
+        ("rules/baselines.yaml.txt", "", 1, f"Rename it to {BASE}."),
         (BASE, RULE + "    paths: [../a]", 4, "Write a path from the repository's root."),
         (BASE, RULE + "    paths:\n      - *.py", 5, "Put the text in quotes."),
         (BASE, RULE + "    paths:\n      - !vendor", 5, "Put it in quotes."),
@@ -229,3 +255,33 @@ def test_the_commands(repo):
     repo.stage({BASE: "extend: [sdd:python]"})
     done = repo.sdd("check", "--staged")
     assert (done.returncode, done.stderr) == (2, f"sdd: {BASE}:1: unknown key `extend`. Did you mean `extends`?\n")
+
+
+def test_the_published_schemas_explain_a_rules_keys_to_an_editor():
+    fields = json_schema("baseline")["$defs"]["RuleEntry"]["properties"] | json_schema("domain")["properties"]
+    assert [name for name, each in fields.items() if not each.get("description")] == ["thresholds", "rules"]
+
+
+def test_a_rule_and_a_gate_as_they_are_resolved(hub):
+    rule = "{id: 7, says: ' A\n   b. ', use: 'json. ', paths: ./src, applies: generated, query: , language: python}"
+    resolved = hub(
+        {BASE: f"rules: [{rule}]\ngates: [{{name: a, run: a 'b c', paths: ./d}}, {{name: b, run: b, output: junit}}]"}
+    )
+    assert resolved.rules == (
+        Rule("7", "A b.", f"{BASE}:1", "json", paths=("/src",), generated_only=True, language="python"),
+    )
+    assert [(each.run, each.paths, each.beside, each.exits, each.origin) for each in resolved.gates] == [
+        (("a", "b c"), ("/d",), "lint", (0, 1), f"{BASE}:3"),
+        (("b",), (), "tests", (0, 1), f"{BASE}:3"),
+    ]
+
+
+def test_the_strictest_of_several_packs_holds(hub):
+    packs = {f"{name}.yaml": f"thresholds: {{coverage: {percent}}}" for name, percent in (("a", 95), ("b", 90))}
+    assert threshold_for(hub({**packs, BASE: "extends: [a.yaml, b.yaml]"}), "coverage", "a.py").percent == 95
+
+
+@pytest.mark.parametrize("limit", ["paths: a", "applies: generated"])
+def test_a_limit_on_some_code_may_be_lower_than_one_on_all(hub, limit):
+    base = f"rules: [{{id: a, says: A., complexity: 5, {limit}}}, {{id: b, says: B., complexity: 7}}]"
+    assert hub({BASE: base, DOMAIN: "paths: a\nrules: [{id: c, says: C., complexity: 7}]"}).domains[0].rules
