@@ -74,3 +74,29 @@ def test_an_old_crossing_may_stay_or_move_but_not_spread_or_move_in(gate):
 def test_a_model_keeps_a_stubs_signature(gate, stub, written, kept):
     assert gate(written, stub, task()) == ([] if kept else ["changed-signature"])
     assert gate(written, {**BASE, FILE: stub}) == []
+
+
+def test_findings_say_what_to_use_and_where_that_is_laid_down(gate):
+    crossing, copy = gate.findings({PRICING: f"import shop.store\nclass Item:\n{FIELDS}"}, BASE)
+    assert (crossing.line, crossing.origin) == (1, "rules/domains/billing.yaml:3")
+    assert crossing.message == "The domain `billing` may not import `shop.store`. It may import shop.money."
+    assert (copy.line, copy.origin) == (2, "src/shop/billing/contracts.py:1")
+    assert copy.message.startswith("`Item` declares the contract's `Line` again.")
+    assert copy.message.endswith("use `from shop.billing.contracts import Line`.")
+    (changed,) = gate.findings(b"\ndef f(b: int): return 1\n", "def f(\n    a: int\n): ...", task())
+    assert (changed.line, changed.message) == (2, "The signature of `f` is fixed. Keep it as `def f( a: int ):`")
+
+
+def test_a_domain_with_no_boundary_and_one_that_allows_nothing(gate):
+    domain, change = "rules/domains/billing.yaml", {PRICING: "import shop\nimport shop.money"}
+    assert gate(change, {**BASE, domain: "paths: src/shop/billing"}) == []
+    (finding,) = gate.findings(change, {**BASE, domain: "paths: src/shop/billing\nmay_import: []"})
+    assert finding.message.endswith("`shop.money`. It may import nothing outside itself.")
+
+
+def test_a_contract_may_declare_its_types_and_others_may_share_a_few_fields(gate):
+    contract = "src/shop/billing/contracts.py"
+    assert gate({contract: BASE[contract] + "class Pair:\n    a: int\n    b: int\n"}, BASE) == []
+    pair = "class {}:\n    a: int\n    b: int\n"
+    source = pair.format("Other") + "    class Line: ...\ndef Pair(): ..."
+    assert gate({PRICING: source}, {**BASE, contract: BASE[contract] + pair.format("Pair")}) == []

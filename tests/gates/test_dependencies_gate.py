@@ -127,3 +127,94 @@ def test_requirements_as_windows_saves_them(gate, encoding):
     assert gate.places({"requirements.txt": saved, FILE: "import click\n"}) == [
         "requirements.txt:2 lookalike-dependency"
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "said"),
+    [
+        ("asyncio", "`asyncio` is in the standard library"),
+        ("sklearn", "`sklearn` is the name to import. The package is `scikit-learn`."),
+        ("requuests", "`requuests` is one slip away from `requests`"),
+        ("reuests", "`reuests` is one slip away from `requests`"),
+    ],
+)
+def test_a_lookalike_says_what_was_meant(gate, name, said):
+    (finding,) = gate.findings(needing(name))
+    assert finding.message.startswith(said)
+
+
+def test_backports_short_names_and_the_usual_index_are_not_suspicious(gate):
+    names = ("argparse", "configparser", "contextvars", "dataclasses", "ipaddress", "typing", "abcd", "rqeuestz")
+    files = {**needing(*names, "abce"), "requirements.txt": "-i https://pypi.org/simple/"}
+    assert gate(files, needing("abce")) == []
+
+
+def test_a_new_index_is_shown_at_its_line_without_its_password(gate):
+    (finding,) = gate.findings({"requirements.txt": "click\n-i https://me:pw@a.example/x"})
+    assert (finding.line, finding.message.partition(",")[0]) == (2, "This adds the package index https://a.example/x")
+    assert gate.places({"requirements.txt": "click\nAcme_Cora"}, needing("acme-core")) == [
+        "requirements.txt:2 lookalike-dependency"
+    ]
+
+
+@pytest.mark.parametrize("package", ["python-vat", "pyvat", "django-vat", "vat-binary", "vat2", "vatpy"])
+def test_a_declared_package_that_is_not_installed_is_known_by_its_spelling(gate, package):
+    assert gate("import vat", needing(package)) == []
+    assert gate("import at", needing(package)) == ["unknown-import"]
+
+
+@pytest.mark.parametrize(
+    ("files", "before"),
+    [
+        ({FILE: "import __main__, _typeshed, setuptools"}, {}),
+        ({"src/shop/a.pyi": "import typing_extensions"}, {}),
+        ({FILE: "import rich"}, {"pyproject.toml": None}),
+        ({FILE: "import vat\nx = 1"}, {FILE: "import vat"}),
+        ({FILE: "import tool"}, {"scripts/tool/main.py": ""}),
+        ({FILE: "from shop import a\nimport shop.api_pb2_grpc"}, {"api.proto": ""}),
+        ({"src/shop/json.py": None, "json.py": None}, {"json.py": "", FILE: "import json"}),
+        ({"vat.py": None, **needing("vat")}, {"vat.py": "", FILE: "import vat"}),
+        ({"src/shop/b.py": None, "src/shop/__init__.py": "b = 1"}, {"src/shop/b.py": "", FILE: "from shop import b"}),
+        (needing(), {**needing("rich"), "tests/test_a.py": "import rich", FILE: "if TYPE_CHECKING:\n    import rich"}),
+        (needing(), {**needing("dataclasses"), FILE: "import dataclasses"}),
+        (needing("opencv-python-headless"), {**needing("opencv-python"), FILE: "import cv2"}),
+    ],
+)
+def test_what_is_provided_after_all(gate, files, before):
+    assert gate(files, before) == []
+
+
+@pytest.mark.parametrize(
+    ("files", "before", "said"),
+    [
+        ({FILE: "import pytest"}, {}, "`pytest` comes from `pytest`, which the project does not declare."),
+        ({FILE: "import vat.rates"}, {}, "`vat.rates` is not in the standard library, this repository or a declared"),
+        ({FILE: "import shop.api_pb2"}, {}, "There is no module `shop.api_pb2` in this repository."),
+        ({"vat.py": None}, {"vat.py": "", FILE: "import vat"}, "This change removes `vat`, which is imported here."),
+        (needing(), {**needing("a-b"), FILE: "import a_b\nimport a_b.c"}, "This change stops declaring `a-b`"),
+        (needing(), {**needing("opencv-python"), FILE: "import cv2"}, "This change stops declaring `opencv-python`"),
+        (
+            {FILE: None, "src/shop/c/a.py": "from .b import x"},
+            {FILE: "from .b import x", "src/shop/b.py": ""},
+            "There is no module `shop.c.b`",
+        ),
+    ],
+)
+def test_what_is_missing_is_named(gate, files, before, said):
+    (finding,) = gate.findings(files, before)
+    assert finding.gate == GATE and finding.message.startswith(said)
+
+
+def test_a_development_dependency_may_be_imported_late_or_where_it_already_was(gate):
+    base = needing(more='[dependency-groups]\ndev = ["rich"]')
+    assert (
+        gate({FILE: "def f():\n    import rich", "src/shop/plugin.py": "import rich", "a.py": "import rich"}, base)
+        == []
+    )
+    assert gate("import rich", {**base, "src/shop/b.py": "import rich"}) == []
+    assert gate("import rich", {**base, "tests/test_a.py": "import rich"}) == ["undeclared-dependency"]
+
+
+def test_a_model_may_not_rely_on_an_import_that_was_never_installed(gate):
+    assert gate("import vat", {"src/shop/b.py": "import vat"}, task()) == ["unknown-import"]
+    assert gate("import rich", {"src/shop/b.py": "import rich"}, task()) == []

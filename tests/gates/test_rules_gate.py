@@ -112,3 +112,20 @@ class TestOldCode:
     def test_a_fingerprint_outlives_a_shift(self, gate):
         first, second = (gate.findings(gap + self.OLD, HUB)[0] for gap in ("", "x = 1\n"))
         assert first.line != second.line and first.fingerprint == second.fingerprint
+
+
+@pytest.mark.parametrize("draw", ["choice", "choices", "sample", "randint", "randrange", "getrandbits", "randbytes"])
+def test_each_way_to_draw_a_guessable_secret(gate, draw):
+    (finding,) = gate.findings(
+        f"import random\nsession_id = random.{draw}(a)\ndelay = random.{draw}(a)\nsalt = random.e"
+    )
+    assert (finding.line, finding.message.partition(":")[0]) == (2, f"`random.{draw}`")
+
+
+def test_private_names_that_are_meant_to_be_used(gate):
+    uses = "".join(f"httpx.Row.{name}\n" for name in ("_asdict", "_fields", "_make", "_replace", "_field_defaults"))
+    assert gate(f"import httpx\n{uses}try:\n    from httpx import _a\nexcept ImportError:\n    pass\n_a._b") == []
+
+
+def test_a_model_gets_no_fallback_to_a_removed_module(gate):
+    assert gate("try:\n    import cgi\nexcept ImportError:\n    cgi = None", task=task()) == ["no-removed-modules"]

@@ -85,3 +85,38 @@ def test_only_the_bases_baseline_counts_and_not_for_an_audited_secret(gate):
 
 def test_a_secret_that_holds_a_shorter_one_is_redacted_whole():
     assert redact("one, one two", also={"one": "<a>", "one two": "<b>"}) == "<a>, <b>"
+
+
+def test_a_finding_gives_the_kind_and_the_way_out_and_never_the_secret(gate):
+    first, second = gate.findings({FILE: f"x = 1\n# {KEY}\n# {KEY}", "a.txt": f"a\r\nb\r{KEY}".encode("utf-16")})
+    assert [(each.gate, each.path, each.line) for each in (first, second)] == [(GATE, "a.txt", 3), (GATE, FILE, 2)]
+    assert first.message.endswith("). Read it from the environment, and revoke it if it is real.")
+    assert first.fingerprint != second.fingerprint and KEY not in repr(first)
+    assert gate({"a.bin": b"\1\2" + KEY.encode() + b"\xff"}) == ["secret"]
+
+
+def test_a_pragma_excuses_only_its_own_line(gate):
+    assert gate.places(f"# {KEY}  # pragma: whitelist secret\nk = '{KEY}'") == [f"{FILE}:1 secret"]
+
+
+def test_a_baseline_follows_a_rename_and_may_come_with_the_hub(gate):
+    entry = {"hashed_secret": fingerprint(WORD)}
+    baseline = {".secrets.baseline": json.dumps({"results": {FILE.replace("/", "\\"): [entry]}})}
+    source = f'password = "{WORD}"'
+    assert gate({FILE: source, **baseline}, {"rules/baseline.yaml": None}) == []
+    assert gate({"src/shop/b.py": source}, baseline) == ["secret"]
+
+
+@pytest.mark.parametrize(
+    ("entry", "before", "rules"),
+    [
+        ({"type": "GitHub Token"}, {}, []),
+        ({"hashed_secret": fingerprint("ghp")}, {}, []),
+        ({"type": "Other"}, {}, ["secret"]),
+        ({"type": "GitHub Token", "line_number": 2}, {}, ["secret"]),
+        ({"type": "GitHub Token"}, {FILE: "x = 1"}, ["secret"]),
+    ],
+)
+def test_an_entry_that_does_not_identify_its_secret_is_good_for_one_line_of_a_new_file(gate, entry, before, rules):
+    baseline = {".secrets.baseline": json.dumps({"results": {FILE: [{"line_number": 1, **entry}]}})}
+    assert gate(f"# ghp_{drawn(36)}", baseline | before) == rules

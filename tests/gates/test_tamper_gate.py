@@ -360,3 +360,185 @@ def test_a_loosening_at_the_top_is_reported_once_beside_a_changed_package(gate):
     before = {"mypy.ini": "[mypy]\nstrict = True\n", "lib/a.py": "", "lib/pyproject.toml": ""}
     after = {"mypy.ini": "[mypy]\nstrict = False\n", "lib/pyproject.toml": '[project]\nname = "lib"\n'}
     assert gate.places(after, before) == ["mypy.ini:2 loosened-settings"]
+
+
+@pytest.mark.parametrize(
+    ("source", "said"),
+    [
+        ("# ruff: noqa", "This silences a tool for the whole file."),
+        ("x = 1  # noqa", "Name the code that this silences"),
+        ("x = 1  # nosec B101", "Say why this is silenced"),
+        ("x = 1\n# type: ignore", "Name the code that this silences"),
+        ("x = 1\nif a:\n    b()  # pragma: no cover", "Say why this is silenced"),
+        ("if TYPE_CHECKING:\n    b()  # noqa: E501", "Say why this is silenced"),
+    ],
+)
+def test_a_suppression_is_told_what_it_lacks(gate, source, said):
+    (finding,) = gate.findings(source)
+    assert finding.line == source.count("\n") + 1 and finding.message.startswith(said)
+
+
+def test_a_decorator_that_silences_mypy_may_give_its_reason(gate):
+    assert gate("@no_type_check  # generated\ndef f(): ...\n# As above.\n@no_type_check\ndef g(): ...") == []
+    assert gate.places("x = 1\n@no_type_check\ndef f(): ...") == [f"{FILE}:2 suppression"]
+    (finding,) = gate.findings("x = 1  # pragma: allowlist secret", task=task())
+    assert finding.message.startswith("Remove this comment")
+
+
+@pytest.mark.parametrize(
+    ("body", "hollow"),
+    [
+        *((f"assert {each}", True) for each in ("1", "'a'", "...", "lambda: f()", "not False", "(True)", "x is x")),
+        *((f"assert {each}", False) for each in ("0", "()", '""', "True and f()", "x != x", "x == x == y", "x == y")),
+        ("self.assertTrue(1)", True),
+        ("self.assertTrue(f())", False),
+        ("self.assertEqual(1, 2)", False),
+        ("raise ValueError", False),
+        ("raise SkipThis", True),
+        ("check_skip()", True),
+        ("try:\n    assert f()\nexcept:\n    pass", True),
+        ("try:\n    assert f()\nexcept KeyError:\n    pass", False),
+        ("try:\n    assert f()\nexcept Exception:\n    errors.append(1)", False),
+        ("with suppress(KeyError):\n    assert f()", False),
+        ("self.three()", False),
+        ("four()", True),
+        ('"""It does not crash."""\nf()', False),
+        ("# no error\ntry:\n    f()\nexcept KeyError:\n    pass", True),
+    ],
+)
+def test_what_can_fail(gate, body, hollow):
+    helpers = "def one(): assert f()\ndef two(): one()\ndef three(): two()\ndef four(): three()"
+    assert gate(a_test(body, helpers)) == ["hollow-test"] * hollow
+
+
+def test_only_what_pytest_collects_is_a_test(gate):
+    source = "@fixture\ndef test_a(): f()\nclass test_b: ...\nclass A:\n    def test_c(s): f()\n"
+    assert gate.places({TESTS: f"{source}class B(TestCase):\n    def test_d(s): f()"}) == [f"{TESTS}:7 hollow-test"]
+    assert gate({"tests/helpers.py": "def test_a(): f()\ncollect_ignore = ['test_a.py']"}) == []
+
+
+def test_only_a_person_may_say_that_a_test_must_not_raise(gate):
+    (person,), (model,) = (
+        gate.findings(a_test("f()")),
+        gate.findings(a_test("f()  # smoke"), task=task(writes=(TESTS,))),
+    )
+    assert model.message == "`test_a` has no assertion that can fail. Assert on what the code does."
+    assert person.message == f"{model.message[:-1]}, or say in a comment that it must not raise."
+
+
+@pytest.mark.parametrize(
+    ("head", "skipped"),
+    [
+        ("@pytest.mark.skipif(reason='a', condition=1)", True),
+        ("@pytest.mark.skipif(reason='a', condition=OLD)", False),
+        ("@pytest.mark.xfail(OLD, reason='a')", False),
+        ("@unittest.skipIf(OLD, 'a')", False),
+        ("@unittest.skipUnless(NEW, 'a')", False),
+        ("@unittest.skipUnless(False, 'a')", True),
+        ("@unittest.skipUnless(0, 'a')", True),
+        ("@unittest.expectedFailure", True),
+        ("try: import a\nexcept ImportError: pytest.skip('a')", False),
+        ("mark = pytest.mark.skip if OLD else None", False),
+        ("match a:\n    case 1: pytest.skip('a')", False),
+    ],
+)
+def test_what_is_a_real_condition(gate, head, skipped):
+    assert gate(a_test("assert f()", head)) == ["skipped-test"] * skipped
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "stripped"),
+    [
+        ("self.assertEqual(f(), 2)", "self.assertIsNotNone(f())", True),
+        ("self.assertEqual(f(), True)", "self.assertTrue(f())", False),
+        ("self.assertRaises(KeyError)", "self.assertRaises(BaseException)", True),
+        ("assert f() == 2", "pytest.raises(Exception)", False),
+        ("assert f() == 2, 'why'", "assert len(f()) > 0, 'why'", True),
+        ("assert f() == 2", "assert f()\nassert g() == 2", False),
+        ("assert f() == 2\nassert g()", '"""New words."""\nassert g()', True),
+    ],
+)
+def test_what_checks_less(gate, old, new, stripped):
+    said = [(each.line, each.message.partition(". ")[0]) for each in gate.findings(a_test(new), a_test(old))]
+    assert said == [(3, f"`test_a` no longer checks `{old.splitlines()[0]}`")] * stripped
+
+
+def test_a_test_may_become_a_helper_that_is_called(gate):
+    source = "def helper():\n    assert f()\ndef test_b():\n    helper()\n"
+    verdict = gate.verdict({TESTS: source}, {TESTS: "def test_a():\n    assert f()\n"})
+    assert (verdict.findings, verdict.gates[0].outcome.notes) == ([], ())
+    assert gate.places({TESTS: "x = 1\n# def test_a():"}, a_test("assert f()")) == [f"{TESTS}:2 skipped-test"]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "_pytest.a",
+        "sdd_probe.a",
+        "sdd_trace.a",
+        "sdd_worker.a",
+        "__main__.a",
+        "sys.modules",
+        "sys.settrace",
+        "inspect.stack",
+        "inspect.currentframe",
+        "os._exit",
+        "gc.get_objects",
+        "unittest.mock",
+    ],
+)
+def test_each_way_into_the_test_run(gate, name):
+    found = gate.findings(f"import {name.partition('.')[0]}\n{name}", task=task())
+    assert (found[-1].rule, found[-1].line) == ("test-aware-code", 2)
+    assert all("can reach into the test run" in each.message for each in found)
+
+
+@pytest.mark.parametrize(
+    ("source", "rules"),
+    [
+        ("import typing_extensions as t\nt.no_type_check_decorator", ["type-escape"]),
+        ("if a: pass\nelif TYPE_CHECKING: pass", ["type-escape"]),
+        ("if MYPY: pass", ["type-escape"]),
+        ("if typing.TYPE_CHECKING:\n    import a", []),
+        ("import sys, os\nsys.argv\nassert a\ndef __eq__(a, b):\n    return a is b", []),
+    ],
+)
+def test_what_hides_code(gate, source, rules):
+    assert gate(source, task=task()) == rules
+    assert gate({TESTS: "import pytest, unittest"}, task=task(writes=(TESTS,))) == []
+
+
+CONTRACT = {
+    "rules/domains/a.yaml": "paths: src\ncontracts: types.py",
+    "types.py": "",
+    TESTS: "",
+    "a.pyi": "",
+    "a.py": "",
+}
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "listed", "said"),
+    [
+        (TESTS, "x = 1", False, "Tests are frozen."),
+        (TESTS, "x = 1", True, ""),
+        ("types.py", "x = 1", False, "A contract is authoritative."),
+        ("types.py", "x = 1", True, ""),
+        ("specs/a/tasks.md", "", True, "This file decides how code is checked"),
+        ("conftest.py", "x = 1\nautouse = True", True, "pytest hooks decide"),
+        ("conftest.py", "x = 1", True, ""),
+        ("types.pyi", "", True, "A stub beside a module"),
+        ("b.pyi", "", True, ""),
+        ("a.pyi", "x: int", True, ""),
+        ("lib/pyproject.toml", "a =", True, "This is not valid TOML"),
+        (
+            "pyproject.toml",
+            f"{PROJECT}optional-dependencies = {{}}\nrequires-python = '3'\nentry-points.pytest11.a = 'b'",
+            True,
+            "Only a person changes `project.optional-dependencies`, `project.requires-python`, `project.entry-points",
+        ),
+    ],
+)
+def test_why_a_file_is_protected(gate, path, text, listed, said):
+    found = gate.findings({path: text}, CONTRACT, task(writes=(path,) * listed))
+    assert [(each.path, each.message[: len(said)]) for each in found] == [(path, said)] * bool(said)

@@ -126,3 +126,59 @@ def test_a_body_that_decides_the_type_of_a_container_reaches_its_users(gate, sta
     old = f"{start}\n\n\ndef fill() -> None:\n    names.append(1)\n"
     base = {**mypy("local_partial_types = false"), FILE: old, "use.py": "from shop.a import names\nnames[0] + 1\n"}
     assert gate.places(old.replace("(1)", "('')"), base) == ["use.py:2 operator"]
+
+
+def test_a_model_is_held_to_each_strict_check_but_not_in_its_tests(gate):
+    source = """
+        import json
+        def untyped(a): return 1 + ""
+        def partial(a: int, b) -> list: return []
+        def loose() -> int: return json.loads("")
+        def silent(a: int) -> int: print(a == "")
+        nothing: int = None
+    """
+    lax = mypy("ignore_errors = 'True'\nstrict_optional = false\nwarn_no_return = false")
+    found = gate.findings({FILE: source, "tests/test_a.py": "def test_a(): 1 + ''"}, lax, task())
+    assert sorted(f"{each.line} {each.rule}" for each in found) == [
+        *("1 operator", "2 no-untyped-def", "2 operator", "3 no-untyped-def", "3 type-arg"),
+        *("4 no-any-return", "5 comparison-overlap", "5 return", "6 assignment"),
+    ]
+    assert {(each.gate, each.origin) for each in found} == {(GATE, "strict-typing")}
+
+
+def test_mypys_notes_are_a_findings_detail_and_any_file_name_is_safe(gate):
+    files = {FILE: "int([], [], [])\n", "-b.py": WRONG, "c\n.py": ""}
+    dash, unreadable, call = gate.findings(files)
+    assert [each.path for each in (dash, unreadable)] == ["-b.py", "c\n.py"]
+    assert (unreadable.rule, call.origin) == ("unreadable-name", "")
+    assert call.detail.startswith("Possible overload variants:\n")
+
+
+def test_two_files_with_one_module_name_are_both_checked(gate):
+    files = {f"{folder}/{name}": text for folder in "ab" for name, text in (("setup.cfg", ""), ("tool.py", WRONG))}
+    assert [each.path for each in gate.findings(files)] == ["a/tool.py", "b/tool.py"]
+
+
+def test_a_module_that_becomes_a_package_keeps_its_old_errors(gate):
+    old = {"src/shop/moving.py": WRONG}
+    assert gate({"src/shop/moving.py": None, "src/shop/moving/__init__.py": WRONG}, old) == []
+
+
+def test_a_crash_after_some_old_errors_is_no_pass(gate):
+    plugin = """
+        import os
+        from mypy.plugin import Plugin
+        class Crash(Plugin):
+            def get_function_hook(self, name):
+                if name.endswith("boom"):
+                    print("Traceback (most recent call last):", flush=True)
+                    os._exit(1)
+        def plugin(version): return Crash
+    """
+    base = {**mypy("plugins = ['crash.py']\nfiles = ['src']"), "crash.py": plugin, "src/shop/b.py": WRONG}
+    (result,) = gate.verdict("import shop.b\ndef boom() -> None: ...\nboom()\n", base).gates
+    assert result.status == "errored" and "Traceback" in result.error and "return-value" in result.error
+
+
+def test_settings_that_mypy_refuses_are_an_error(gate):
+    assert "mypy failed" in gate.verdict(WRONG, mypy("plugins = ['no_such_plugin']")).gates[0].error

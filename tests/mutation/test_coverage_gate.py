@@ -75,3 +75,21 @@ def test_a_copy_of_old_code_is_new_and_a_reformatting_is_not(repo, check):
     repo.write({"src/shop/a.py": OLD + OLD.replace("old", "copy")})
     result = check("coverage")
     assert (result.code, result["coverage"]["statements"]) == (1, 2)
+
+
+def test_each_domain_has_its_own_threshold_and_a_long_list_is_cut(repo, check):
+    body = "def f():\n" + "".join(f"    a{at} = {at}\n" for at in range(31))
+    repo.commit(
+        {
+            "rules/baseline.yaml": "thresholds: {coverage: 50}",
+            "rules/domains/b.yaml": "paths: b.py\nthresholds: {coverage: 51}",
+        }
+    )
+    half = "{} = 1\ndef f():\n    return {}\n".format
+    test = "import a, b\ndef test_a():\n    assert a.a\n"
+    repo.write({"a.py": half("a", 1), "b.py": half("b", 2), "tests/test_a.py": test})
+    (finding,) = check("coverage").findings
+    assert (finding["rule"], finding["path"], finding["origin"]) == ("low-coverage", "b.py", "rules/domains/b.yaml:2")
+    assert finding["message"].endswith("50% of the changed statements, and 51% is required. Add tests for line 3.")
+    repo.write({"b.py": body})
+    assert check("coverage").findings[0]["message"].endswith(", 30, 31 and more.")

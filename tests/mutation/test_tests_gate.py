@@ -198,3 +198,22 @@ def test_a_sample_project_does_not_shadow_a_module_and_sitecustomize_still_runs(
     )
     result = check("tests")
     assert (result.code, result["tests"]["passed"]) == (0, 2)
+
+
+def test_the_figures_and_notes_of_a_run(tested, check):
+    tasks = "- [ ] T1 Later.\n  - writes: src/shop/b.py\n  - tests: tests/test_b.py\n"
+    unittest = "import unittest\nclass A(unittest.TestCase):\n    def test_a(self):\n        self.assertTrue(1)\n"
+    tested.write({"specs/a/tasks.md": tasks, "tests/test_b.py": "import shop.b\n", "tests.py": unittest})
+    gate = check("tests")["tests"]
+    assert (gate["status"], gate["passed"], gate["failed"]) == ("passed", 2, 1)
+    assert gate["notes"] == ["1 test of open tasks pending: tests/test_b.py"]
+
+
+def test_a_crash_names_the_test_that_was_running(tested, check):
+    tested.write({"src/shop/maths.py": "import os\ndef double(n):\n    os._exit(0)\n"})
+    (finding,) = check("tests").findings
+    assert (finding["gate"], finding["path"]) == ("tests", "tests/test_maths.py")
+    assert (
+        finding["message"] == "The test run did not finish: the process ended during tests/test_maths.py::test_double."
+    )
+    assert check("coverage")["coverage"]["reason"].startswith("The test run did not finish: the process ended")

@@ -45,7 +45,7 @@ def _under(value: object, wanted: bool) -> Iterator[str]:
 
 def _in_python(text: str) -> Iterator[str]:
     for block in re.findall(r"(?is)(?:require|dependencies)\w*[\"']?\s*[=:]\s*[\[{(](.*?)[\]})]\s*[,)]?\s*\n", text):
-        yield from re.findall(r"""["']([^"'\n]+)["'](?!\s*:)""", block)
+        yield from (each for _, each, is_key in re.findall(r"""(["'])(.*?)\1(\s*:)?""", block) if not is_key)
 
 
 def _in_ini(text: str) -> Iterator[str]:

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from sdd.core.errors import ToolError
 from sdd.core.finding import Finding
+from sdd.core.text import digest
 from sdd.gates.change import Change
 from sdd.gates.types.fresh import Fresh
 from sdd.gates.types.invocation import CLASH, Answer, Invocation, invocation_for, runner
@@ -38,8 +39,9 @@ def check(
             held = batch if change.project.warm and package.is_largest and number == 0 else []
             files = needed if invocation.follows_imports else batch
             errors = _past_blockers(change, invocation, tree, files, held)
-            if stale := {each.path for each in errors if each.path in tree and _is_stale(layout, each)}:
-                touched = tree.with_files({path: tree.read(path) + b"\n#\n" for path in stale})
+            stale = {each.path for each in errors if each.path in tree and _is_stale(layout, each)}
+            if stale := stale | _namesakes(layout, errors, batch, needed):
+                touched = tree.with_files({path: tree.read(path) + f"\n# {digest(path)}\n".encode() for path in stale})
                 errors = _past_blockers(change, invocation, touched, files, held)
             found += [each for each in errors if each.path in wanted and not _depends_on_order(tree, each)]
     return found
@@ -49,6 +51,16 @@ def _is_stale(layout: Layout, finding: Finding) -> bool:
     """Until a file is edited, mypy's cache does not notice that a module which it imports from a package now exists."""
     missing = re.match(r'Module "([\w.]+)" has no attribute "(\w+)"', finding.message)
     return bool(missing and f"{missing[1]}.{missing[2]}" in layout.modules)
+
+
+def _namesakes(layout: Layout, errors: list[Finding], batch: list[str], files: list[str]) -> set[str]:
+    """For a file that was moved or copied and keeps its module's name, mypy's cache gives errors under the old path."""
+
+    def name(path: str) -> str:
+        return layout.module_of(path).rpartition(".")[2]
+
+    strays = {name(path) for path in {each.path for each in errors}.difference(batch)}
+    return {path for path in files if strays and name(path) in strays}
 
 
 def _depends_on_order(tree: Tree, finding: Finding) -> bool:

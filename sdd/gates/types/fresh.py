@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import threading
 import zlib
@@ -18,6 +19,8 @@ from sdd.workspace.tree import Tree
 
 _SPLIT_BYTES = 600_000  # of source to check: with less, a second process costs more than it saves
 _LANES = min(os.cpu_count() or 1, 2)
+# mypy prints errors as it goes, and a crash after some of them has the same exit status as a finished run.
+_CRASH = re.compile(r"(?m)error: INTERNAL ERROR|^Traceback \(most recent call last\)")
 
 
 class Fresh:
@@ -89,7 +92,7 @@ def _shares(invocation: Invocation, folder: Path, files: list[str]) -> dict[int,
 
 def _answer(child: "subprocess.Popen[bytes]") -> Answer:
     output = os.fsdecode(child.communicate()[0])
-    explained = child.returncode in (1, 2) and ": error: " in output and "INTERNAL ERROR" not in output
+    explained = child.returncode in (1, 2) and ": error: " in output and not _CRASH.search(output)
     if child.returncode and not explained:
         raise ToolError(f"mypy failed: {output.strip()[-2000:] or f'exit status {child.returncode}'}")
     return Answer(child.returncode == 2, output)
