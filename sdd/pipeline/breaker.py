@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 from sdd.core.finding import Verdict
@@ -14,7 +15,7 @@ _FAST_STAGE = 2
 
 @dataclass(frozen=True)
 class Move:
-    kind: Literal["first", "repair", "restart", "escalate", "more-tests"]
+    kind: Literal["first", "repair", "rewrite", "restart", "escalate", "more-tests"]
     rung: int = 0  # on the ladder of models
     base: int | None = None  # the attempt to build on
     trip: str = ""  # what the breaker saw, if this is a way out
@@ -121,16 +122,16 @@ def _mend(attempts: Sequence[Attempt], tripped: str, small: bool) -> Move | None
     last, leader = attempts[-1], best(attempts)
     rung = last.move.rung
     own = [each for each in attempts if each.move.rung == rung]
-    repairs = [(each, attempts[at]) for each in own if each.candidate and (at := each.move.base) is not None]
     if not tripped:
+        repairs = [(each, attempts[at]) for each in own if each.candidate and (at := each.move.base) is not None]
+        repairs += [(each, before) for before, each in pairwise(own) if each.move.kind == "rewrite"]
         if repairs and not any(after.merit > before.merit for after, before in repairs):
             return Move("restart", rung)  # feedback has gained this model nothing, and a fresh sample costs less
-        if small and len(own) == 1 and last.is_far_off:
-            return Move("restart", rung)
+        if small and last.is_far_off:
+            return Move("rewrite", rung)
         return Move("repair", rung, len(attempts) - 1 if last.candidate else last.move.base)
     first_trip = not any(each.move.trip for each in own[1:])
-    is_untried = not repairs or attempts[leader].faults != last.faults
-    if first_trip and attempts[leader].candidate and is_untried:
+    if first_trip and attempts[leader].candidate and attempts[leader].faults != last.faults:
         return Move("repair", rung, leader, tripped)
     restarted = any(each.move.kind == "restart" for each in own)
     return None if restarted else Move("restart", rung, None, tripped)

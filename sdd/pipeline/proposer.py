@@ -27,6 +27,7 @@ from sdd.workspace.tree import Tree
 
 _READS = 3  # rounds of reading in one attempt
 _SAMPLING = 0.7  # the temperature at which a model that is stuck tries again
+_AFRESH = ("rewrite", "restart")
 NOTHING = Candidate({})
 
 
@@ -62,7 +63,7 @@ class Proposer:
         candidate = (base and base.candidate) or NOTHING
         conversation = self._conversation(move, base, attempts)
         writes = (self.extra_tests,) if move.kind == "more-tests" else self.task.writes
-        stuck = move.kind == "restart" or move.trip or (attempts and attempts[-1].candidate is None)
+        stuck = move.kind in _AFRESH or move.trip or (attempts and attempts[-1].candidate is None)
         temperature = _SAMPLING if stuck else 0.0
         cut_off = any(each.cut_off for each in attempts if each.move.rung == move.rung)
         earlier = candidate
@@ -88,7 +89,9 @@ class Proposer:
         return feedback(attempt.verdict, self._tree(attempt.candidate), list(filter(is_python, sources)))
 
     def _conversation(self, move: Move, base: Attempt | None, attempts: Sequence[Attempt]) -> wording.Conversation:
-        conversation = wording.opening(self.task, self.context, repairing=base is not None)
+        again = move.kind in _AFRESH or base is not None
+        mistakes = self._problems(attempts[-1]) if move.kind == "rewrite" else ""
+        conversation = wording.opening(self.task, self.context, again=again, mistakes=mistakes)
         if base and move.kind == "more-tests":
             tree = self._tree(base.candidate)
             conversation = wording.more_tests(self.task, self.context, tree, self.extra_tests, self._problems(base))

@@ -21,7 +21,7 @@ class TrackRecord:
     def __call__(self, event: Event) -> None:
         task = event.get("spec"), event.get("task")
         if event["kind"] == "attempt":
-            self._trying[task] = event["model"] if event["move"] == "repair" else ""
+            self._trying[task] = event["model"] if event["move"] in ("repair", "rewrite") else ""
         elif event["kind"] == "verdict" and (model := self._trying.pop(task, "")) and event["status"] != "errored":
             self._accepted[model].append(event["status"] == "passed")
 

@@ -34,6 +34,7 @@ class Context:
     stubs: dict[str, list[str]]  # the functions to fill in
     symbols: tuple[Symbol, ...]
     only_stubs: bool  # the task is to fill in documented functions of one file
+    purposes: str  # their docstrings as prose, if their tests are plain asserts too
 
     @property
     def is_one_function(self) -> bool:
@@ -48,15 +49,18 @@ def gather(brief: Brief, tree: Tree, layout: Layout, platform: str, budget: int,
         mask.learn(tree.text(path), path)
     stubs = {path: found for path in task.writes if is_python(path) and (found := _stubs(brief, tree, path))}
     shown = {path: selected_tests(tree.text(path), path, task.tests) for path in paths}
-    only_stubs = len(task.writes) == len(stubs) == 1 and all(each.docstring for each in stubs[task.writes[0]])
-    shown |= {path: without_bodies(parse(shown[path]), found) for path, found in stubs.items()}
+    only_stubs = len(task.writes) == len(stubs) == 1 and all(each.documentation for each in stubs[task.writes[0]])
+    terse = only_stubs and all(_only_asserts(shown[path]) for path in task.test_files)
+    # A docstring that is shown as code comes back in the reply, where tokens cost most.
+    purposes = "\n\n".join(f"`{each.name}`: {each.documentation}" for each in stubs[task.writes[0]]) if terse else ""
+    shown |= {path: without_bodies(parse(shown[path]), found, docstrings=not terse) for path, found in stubs.items()}
     headers = "\n".join(each.header for found in stubs.values() for each in found)
     about = "\n".join([task.text, headers, *(shown[path] for path in brief.documents)])
-    wanted = "\n".join([about, *(shown[path] for path in (*task.test_files, *task.writes))])
+    wanted = "\n".join([about, purposes, *(shown[path] for path in (*task.test_files, *task.writes))])
     shown |= {path: excerpt(shown[path], wanted, budget // _TYPES_SHARE) for path in brief.types if path in shown}
-    rules = rulebook(brief.rules, about, brief=only_stubs)
+    rules = rulebook(brief.rules, about, index_packs=not only_stubs, typing=not terse)
     opening = [platform, _section("Rules:", [rules, *_boundaries(brief)], "\n")]
-    room = _fit(brief, shown, budget - estimate_tokens("".join(opening)))
+    room = _fit(brief, shown, budget - estimate_tokens("".join([*opening, purposes])))
     described = "\n".join([about, *(text_of(each.docstring) for found in stubs.values() for each in found)])
     symbols = _affordable(related(brief, tree, layout, described), tree, min(room, budget // _RELATED_SHARE))
     homes = sorted({path for path, _ in symbols})
@@ -74,8 +78,8 @@ def gather(brief: Brief, tree: Tree, layout: Layout, platform: str, budget: int,
         _section("Specification:", [shown[path].strip() for path in brief.documents]),
         _section("Code that you can use:", [*each_of(reads), *signatures]),
     ]
-    has_examples = only_stubs and all(f"{each.name}(" in text_of(each.docstring) for each in stubs[task.writes[0]])
-    tests = [path for path in task.test_files if not (has_examples and _only_asserts(shown[path]))]
+    has_examples = terse and all(f"{each.name}(" in each.documentation for each in stubs[task.writes[0]])
+    tests = () if has_examples else task.test_files
     return Context(
         "\n\n".join(filter(None, parts)),
         _section("Tests that must pass:", [fenced(path, shown[path]) for path in tests]),
@@ -83,6 +87,7 @@ def gather(brief: Brief, tree: Tree, layout: Layout, platform: str, budget: int,
         {path: [each.name for each in found] for path, found in stubs.items()},
         tuple(symbols),
         only_stubs,
+        purposes,
     )
 
 

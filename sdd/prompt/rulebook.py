@@ -19,20 +19,20 @@ def _relevance(rule: Rule, subject: set[str]) -> int:
     return 2 * len(named & subject) + len(words(rule.advice) & subject)
 
 
-def rulebook(rules: tuple[Rule, ...], about: str, *, brief: bool) -> str:
+def rulebook(rules: tuple[Rule, ...], about: str, *, index_packs: bool, typing: bool) -> str:
     """A team's own rules come before a built-in pack's, and those that no gate checks are never left out.
 
-    `brief` leaves out the packs' index and their typing rule, which would be half of a small task's prompt.
+    For a small task, the packs' index and their typing rule would be half of the prompt.
     """
     subject = words(about)
     own = [rule for rule in rules if rule.enforced and not rule.origin.startswith("sdd:")]
     chosen = {
-        *(rule for rule in rules if not rule.enforced or (rule.check == "strict-typing" and not brief)),
+        *(rule for rule in rules if not rule.enforced or (rule.check == "strict-typing" and typing)),
         *sorted(own, key=lambda rule: -_relevance(rule, subject))[:SPELLED_OUT],
         *(rule for rule in rules if rule.origin.startswith("sdd:") and _relevance(rule, subject) > 2),
     }
     lines = [_line(rule) for rule in rules if rule in chosen]
-    if rest := [rule.id for rule in rules if rule not in chosen and (not brief or rule in own)]:
+    if rest := [rule.id for rule in rules if rule not in chosen and (index_packs or rule in own)]:
         lines.append(f"- Also checked: {', '.join(rest)}.")
     return "\n".join(lines)
 

@@ -26,6 +26,7 @@ _FORM = """\
 For each file, give its path and a fenced block with the definitions that you add or change, or the whole file. \
 To remove something, add a line `DELETE: path` or `DELETE: path::name`."""
 _STUB_FORM = "Complete the code."
+_TERSE_FORM = f"{_STUB_FORM} Reply with code only."
 _WAYS_OUT = """\
 If you cannot, reply with one line: `READ: path` to see a file, `NEEDS: package`, or `CONTRADICTION: why`."""
 _AGENT = """\
@@ -41,13 +42,16 @@ def fingerprint() -> str:
     return digest(*(file.read_text("utf-8") for file in sorted(Path(__file__).parent.glob("*.py"))))[:12]
 
 
-def opening(task: Task, context: Context, *, repairing: bool = False) -> Conversation:
-    """A repair of documented stubs is shown only the tests that failed."""
+def opening(task: Task, context: Context, *, again: bool = False, mistakes: str = "") -> Conversation:
+    """For documented stubs, only the first try shows the tests. A later one gets those that failed."""
     files = [fenced(path, text) if text.strip() else f"{path} (a new file)" for path, text in context.files.items()]
     job = "".join([f"Task: {task.text}", *(f"\n`{command}` must succeed." for command in task.verify)])
-    tests = "" if repairing and context.only_stubs else context.tests
-    form = _STUB_FORM if context.only_stubs else f"{_FORM} {_WAYS_OUT}"
-    return _asking(context.background, tests, *files, f"{job}\n{form}")
+    if not context.only_stubs:
+        return _asking(context.background, context.tests, *files, f"{job}\n{_FORM} {_WAYS_OUT}")
+    tests, mistakes = "" if again else context.tests, mistakes and f"It must get these cases right:\n{mistakes}"
+    if context.purposes:
+        return _asking(context.background, tests, job, context.purposes, mistakes, *files, _TERSE_FORM)
+    return _asking(context.background, tests, mistakes, *files, f"{job}\n{_STUB_FORM}")
 
 
 def _asking(*parts: str) -> Conversation:
@@ -68,7 +72,7 @@ def first_tests(task: Task, context: Context, tree: Tree, modules: dict[str, str
 def for_agent(conversation: Conversation) -> Conversation:
     """An agent finds its last candidate in the files."""
     asked = (each.text for each in conversation if each.role == "user")
-    forms = "|".join(map(re.escape, (_FORM, _WAYS_OUT, _STUB_FORM)))
+    forms = "|".join(map(re.escape, (_FORM, _WAYS_OUT, _TERSE_FORM, _STUB_FORM)))
     return Message("system", _AGENT), *(Message("user", re.sub(forms, "", text).rstrip()) for text in asked)
 
 

@@ -1,5 +1,6 @@
 """A Python file's syntax tree. tree-sitter reads the syntax of newer Pythons than the one that runs sdd."""
 
+import inspect
 import io
 from collections import deque
 from collections.abc import Iterator
@@ -123,6 +124,12 @@ class Definition:
     @property
     def docstring(self) -> Node | None:
         return next(filter(is_docstring, children(self.body)[:1]), None)
+
+    @property
+    def documentation(self) -> str:
+        """The docstring as it is written, without its quotes and indentation."""
+        parts = find(self.docstring, "(string_content) @found") if self.docstring else []
+        return inspect.cleandoc("".join(map(text_of, parts)))
 
     @property
     def statements(self) -> list[Node]:

@@ -3,7 +3,7 @@
 import re
 import textwrap
 
-from sdd.source.module import Definition, Module, ancestors, field, find, line_of, lines_of, parse, text_of
+from sdd.source.module import Definition, Module, ancestors, children, field, find, line_of, lines_of, parse, text_of
 from sdd.source.splice import Edit, apply_edits, indent_of, reindented
 
 
@@ -18,11 +18,11 @@ def open_stubs(module: Module) -> list[Definition]:
     ]
 
 
-def without_bodies(module: Module, stubs: list[Definition]) -> str:
+def without_bodies(module: Module, stubs: list[Definition], *, docstrings: bool = True) -> str:
     """With the stubs' bodies left out, as a small model copies whatever stands in for one."""
     edits: list[Edit] = []
     for stub in stubs:
-        gone = stub.statements
+        gone = stub.statements if docstrings else children(stub.body)
         if gone and line_of(stub.body) > line_of(stub.node) + stub.header.count("\n"):
             body = [] if stub.docstring else [f"{indent_of(module, gone[0])}..."]
             edits.append((line_of(gone[0]) - 1, lines_of(gone[-1])[-1], body))

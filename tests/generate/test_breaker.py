@@ -61,14 +61,14 @@ def test_a_repair_that_has_helped_is_tried_again_after_a_fresh_start():
     [
         ("A:t1,t2", "repair0"),
         ("A:l1,l2,l3", "repair0"),
-        ("A:t1,t2,t3 B:t1", "restart repair1"),
-        ("A:t1,t2,t3 B:t2,t3,t4 C:t1,t2,t3,t4", "restart repair1 repair0"),
-        ("A:t1,t2,t3 A:t1,t2,t3 A:t1,t2,t3", "restart repair0 same-candidate"),
+        ("A:t1,t2,t3 B:t1", "rewrite repair1"),
+        ("A:t1,t2,t3,t4 B:t1,t2,t3", "rewrite rewrite"),
+        ("A:t1,t2,t3 B:l1 C:t4,t5,t6", "rewrite restart restart"),
     ],
 )
-def test_one_function_that_fails_most_of_its_four_tests_starts_afresh_once_before_any_repair(script, moves):
+def test_one_function_that_fails_most_of_its_four_tests_is_written_again(script, moves):
     assert play(script, small=True) == moves
-    assert play(script).startswith("repair0")
+    assert "rewrite" not in play(script)
 
 
 def test_a_model_that_findings_have_not_helped_only_starts_a_small_task_afresh():
