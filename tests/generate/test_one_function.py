@@ -26,7 +26,7 @@ def test_beside_plain_asserts_a_docstring_is_prose_and_its_examples_stand_in_for
 def test_a_candidate_that_is_far_off_is_written_again_from_its_failures(generate):
     first, second = generate([WRONG, GOOD]).prompts
     assert f'"""{PURPOSE}' in first and "Tests that must pass" in first
-    assert "It must get these cases right" in second and "253 == 750" in second
+    assert "It must get these cases right" in second and "must give 750, not 253" in second
     assert "Tests that must pass" not in second and "unit_cents + line.quantity" not in second
 
 
