@@ -116,3 +116,10 @@ def test_batches_add_up_and_the_first_problem_stands():
     second = Report((3,), (4,), "two", "", "stopped", frozenset("b"))
     assert first + second == Report((1, 3), (2, 4), "one", "broke", "stopped", frozenset("ab"))
     assert second + first == Report((3, 1), (4, 2), "one", "broke", "stopped", frozenset("ab"))
+
+
+def test_a_path_is_found_when_the_snapshot_is_behind_a_link(project, tmp_path):
+    (link := tmp_path / "link").symlink_to(tmp_path.resolve())
+    gate = declared_gate(GateEntry(name="g", run="tool", checked="(?P<path>.*js)"), "hub:1", ())
+    done = Finished(0, f"{tmp_path.resolve()}/a.js")
+    assert read(gate, done, link, link, "", tree_of(project, {"a.js": ""})).checked == {"a.js"}

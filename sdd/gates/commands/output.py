@@ -50,9 +50,10 @@ class Report:
 
 def read(gate: DeclaredGate, done: Finished, written: Path, snapshot: Path, folder: str, tree: Tree) -> Report:
     """A command that fails and names no fault has not passed."""
+    here = "|".join(re.escape(str(each)) for each in sorted({snapshot, snapshot.resolve()}, reverse=True))
 
     def plain(text: str) -> str:
-        return re.sub(r"\x1b\[[\d;]*m", "", text).replace(f"{snapshot}/", "").replace("\r\n", "\n")
+        return re.sub(rf"\x1b\[[\d;]*m|(?:{here})/", "", text).replace("\r\n", "\n")
 
     def locate(said: str) -> str:
         paths = [posixpath.normpath(each + said.replace("\\", "/")) for each in (folder, "")]
