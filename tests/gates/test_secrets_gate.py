@@ -1,8 +1,11 @@
 import json
+import re
+from pathlib import Path
 
 import pytest
 from gating import FILE, drawn, task
 
+import sdd
 from sdd.workspace.secrets import fingerprint, redact
 
 GATE = "secrets"
@@ -120,3 +123,8 @@ def test_a_baseline_follows_a_rename_and_may_come_with_the_hub(gate):
 def test_an_entry_that_does_not_identify_its_secret_is_good_for_one_line_of_a_new_file(gate, entry, before, rules):
     baseline = {".secrets.baseline": json.dumps({"results": {FILE: [{"line_number": 1, **entry}]}})}
     assert gate(f"# ghp_{drawn(36)}", baseline | before) == rules
+
+
+def test_no_pattern_repeats_a_group_possessively_which_early_pythons_get_wrong():
+    sources = (file.read_text() for file in Path(sdd.__file__).parent.rglob("*.py"))
+    assert [found for text in sources for found in re.findall(r".*(?<!\\)\)[*+?]\+.*", text)] == []

@@ -561,7 +561,8 @@ def test_a_namespace_does_not_shadow_the_library_that_its_package_is_named_after
     assert tally(check("mutation")) == (2, 0, 0)
 
 
-def test_without_fork_each_mutant_gets_a_fresh_process(repo, check, site_packages):
+def test_without_fork_each_mutant_gets_a_fresh_process(repo, check, site_packages, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(site_packages))  # ahead of Debian's own sitecustomize
     (site_packages / "sitecustomize.py").write_text("import os\ndel os.fork, os.register_at_fork\n")
     test = IMPORT + "def test_age():\n    assert is_adult(19)\n"
     repo.write({"src/shop/age.py": ADULT.replace(">=", ">"), "tests/test_age.py": test})

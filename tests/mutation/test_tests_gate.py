@@ -187,7 +187,10 @@ def test_a_test_that_runs_git_under_a_hook_leaves_the_index_alone(tested, check,
     assert (tested.state(), tested.read(".git/config")) == (state, settings)
 
 
-def test_a_sample_project_does_not_shadow_a_module_and_sitecustomize_still_runs(tested, check, site_packages):
+def test_a_sample_project_does_not_shadow_a_module_and_sitecustomize_still_runs(
+    tested, check, site_packages, monkeypatch
+):
+    monkeypatch.setenv("PYTHONPATH", str(site_packages))  # ahead of Debian's own sitecustomize
     (site_packages / "sitecustomize.py").write_text("import sys\nsys.customised = True\n")
     tested.write(
         {

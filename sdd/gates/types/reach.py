@@ -14,7 +14,7 @@ from sdd.source.module import lines_of, parse, text_of
 from sdd.workspace.layout import Layout, layout_of
 
 # It matches in strings and comments too, which only adds files. Parsing every file would cost more than it saves.
-_IMPORT = re.compile(r"import\b[ \t]*(\((?:#.*|[\w\s,])*+\)|[\w., \t]*)")
+_IMPORT = re.compile(r"import\b[ \t]*(\((?>(?:#.*|[\w\s,])*)\)|[\w., \t]*)")
 _SOURCE = re.compile(r"\bfrom\b([\w. \t]+)$")
 _LONGEST = 500  # characters from `from` to `import`
 

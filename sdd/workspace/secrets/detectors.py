@@ -67,8 +67,9 @@ _DIGEST = re.compile(
 _PLACEHOLDER = re.compile(
     r"(?i)example|change.?me|x{5}|\*{3}|\.{3}|your|dummy|fake|placeholder|redacted|sample|0{8}|1234567|abcdef|[{<].*[>}]|^[$%]"
 )
+# An atomic group, because Python before 3.11.5 gets a group's possessive repeat wrong.
 _WORDS_ONLY = re.compile(
-    r"(?:[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[-_./:@!?,\\ }\]]|(?<![A-Za-z0-9])\d+|(?<=[-_.][a-z])\d|[^\x00-\x7f])++"
+    r"(?>(?:[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[-_./:@!?,\\ }\]]|(?<![A-Za-z0-9])\d+|(?<=[-_.][a-z])\d|[^\x00-\x7f])+)"
 )
 _TEST_VALUE = re.compile(r"(?i)test|secret|passw|token|foo|bar|mock")
 _WINDOW = 2000  # the detectors backtrack, so a long line is read in overlapping pieces
