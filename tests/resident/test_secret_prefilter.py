@@ -5,6 +5,7 @@ import string
 from random import Random
 
 from detect_secrets.plugins.keyword import DENYLIST, QUOTES_REQUIRED_DENYLIST_REGEX_TO_GROUP
+from gating import drawn
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
@@ -63,9 +64,13 @@ def kinds_found(pattern):
 
 def test_lines_generated_from_every_pattern_of_the_detectors():
     patterns = {*patterns_in(list(vars(detectors).values())), *QUOTES_REQUIRED_DENYLIST_REGEX_TO_GROUP}
-    # hypothesis cannot follow a possessive repeat, which only the patterns that reject values have.
-    kinds = {kind for pattern in patterns if "++" not in pattern.pattern for kind in kinds_found(pattern)}
+    # Only the patterns that reject values have an atomic group.
+    kinds = {kind for pattern in patterns if "(?>" not in pattern.pattern for kind in kinds_found(pattern)}
     assert len(kinds) >= 25, kinds
+
+
+def test_a_name_with_a_letter_outside_ascii():
+    assert detected(f'login_año(user, "{drawn(18, 1)}")')
 
 
 def test_every_way_to_name_a_value():

@@ -18,7 +18,7 @@ _CASED_FORMATS = [re.compile(pattern) for pattern in (rb"eyJ", rb"AKC\w{10}", rb
 _KEY_KINDS = "api|auth|service|account|db|database|priv|private|client|access|secret|signing"
 _BEFORE_KEY = "|".join(f"(?<={kind}key)|(?<={kind}[_-]key)" for kind in _KEY_KINDS.split("|"))
 _WORDS = ("pwd", "secret", "token", "credential", "contrase", r"pass(?:w|(?<=\wpass))", f"key(?:{_BEFORE_KEY})")
-_NAMES = [re.compile(pattern.encode()) for pattern in (*_WORDS, r"auth\w* ?=? ?\(", r"login\w* ?=? ?\(")]
+_NAMES = [re.compile(pattern.encode()) for pattern in (*_WORDS, r"auth[\w?]* ?=? ?\(", r"login[\w?]* ?=? ?\(")]
 _QUOTED_VALUE = re.compile(rb"""["'`][^ "']{6}""")
 _BARE_VALUE = re.compile(rb"""[\w?]{0,40}\s*[=:]\s*[^\s"'`(\[]{6,}+(?![(\[])|[\w?]{0,40}\s*[=:]\s*\S{6,200}?[;&]""")
 
