@@ -125,6 +125,8 @@ def test_a_file_that_the_tool_did_not_check_is_named(project):
     entry = {"name": "g", "run": "echo saw a.js", "paths": "*.js", "checked": "saw (?P<path>.*)"}
     [alone] = Gate(project, "g").verdict({"b.js": ""}, hub(entry)).gates
     [beside] = Gate(project, "g").verdict({"a.js": "", "b.js": ""}, hub(entry)).gates
+    [moved] = Gate(project, "g").verdict({"b.js": "", "old.js": None}, hub(entry) | {"old.js": ""}).gates
+    assert moved.status == "skipped"
     assert (alone.status, alone.outcome.skipped) == ("skipped", "its settings leave out b.js")
     assert (beside.status, beside.outcome.notes) == ("passed", ("Not checked, as its settings leave out b.js.",))
 

@@ -40,6 +40,10 @@ def test_lines(said):
     assert (report.problem, report.incomplete, report.checked) == ("", "", set())
 
 
+def test_a_path_that_is_coloured_in_parts(said):
+    assert places(said("\x1b[2mROOT\x1b[0m/top.js:1: a")) == [("top.js", 1, "g", "a")]
+
+
 def test_lines_under_a_heading(said):
     report = said(
         "- early\n# top.js\n  aside\n- [r1] late",

@@ -62,9 +62,10 @@ def _judged(gate: DeclaredGate, change: Change, before: Tree, after: Tree) -> Ou
     reports = [report_of(gate, change, after, job) for job in found]
     outcomes = [_job(gate, change, job, now, before, after) for job, now in zip(found, reports, strict=True)]
     findings = tuple(dict.fromkeys(finding for each in outcomes for finding in each.findings))
-    covered = [path for path in change.paths if folder_of(gate, change, after, path) is not None]
+    written = filter(after.is_file, change.paths) if gate.checked else ()
+    covered = [path for path in written if folder_of(gate, change, after, path) is not None]
     checked = {path for each in reports for path in each.checked}
-    missed = [path for path in covered if gate.checked and path in after and path not in checked]
+    missed = [path for path in covered if path not in checked]
     unchecked = f"its settings leave out {shorten(', '.join(missed), 300)}"
     if missed and missed == covered and not findings:
         return Outcome(skipped=unchecked)

@@ -53,7 +53,7 @@ def read(gate: DeclaredGate, done: Finished, written: Path, snapshot: Path, fold
     here = "|".join(re.escape(str(each)) for each in sorted({snapshot, snapshot.resolve()}, reverse=True))
 
     def plain(text: str) -> str:
-        return re.sub(rf"\x1b\[[\d;]*m|(?:{here})/", "", text).replace("\r\n", "\n")
+        return re.sub(f"(?:{here})/", "", re.sub(r"\x1b\[[\d;]*m", "", text)).replace("\r\n", "\n")
 
     def locate(said: str) -> str:
         paths = [posixpath.normpath(each + said.replace("\\", "/")) for each in (folder, "")]

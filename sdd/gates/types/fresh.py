@@ -20,7 +20,7 @@ from sdd.workspace.tree import Tree
 _SPLIT_BYTES = 600_000  # of source to check: with less, a second process costs more than it saves
 _LANES = min(os.cpu_count() or 1, 2)
 # mypy prints errors as it goes, and a crash after some of them has the same exit status as a finished run.
-_CRASH = re.compile(r"(?m)error: INTERNAL ERROR|^Traceback \(most recent call last\)")
+_CRASH = re.compile(r"(?m)INTERNAL ERROR|^Traceback \(most recent call last\)")
 
 
 class Fresh:
