@@ -1,10 +1,13 @@
 import ast
+import dis
 import inspect
 import textwrap
+from importlib import import_module
 
 import pytest
 
-from sdd.gates.guest.sdd_swap import Functions
+from sdd.gates.guest.sdd_graft import Original
+from sdd.gates.suite.stage import GUEST
 from sdd.source.module import parse
 from sdd.source.mutants import mutants, swap_instructions
 
@@ -117,7 +120,7 @@ def test_every_mutant_that_mutmut_makes_is_made(tmp_path, monkeypatch):
     assert theirs <= {ast.dump(ast.parse(each)) for each in versions(source)}
 
 
-def test_a_swapped_function_behaves_as_the_mutated_file_does():
+def test_a_swapped_function_behaves_as_the_mutated_file_does(monkeypatch):
     module, found = made("""
         def twice(function):
             return lambda *args: 2 * function(*args)
@@ -157,10 +160,70 @@ def test_a_swapped_function_behaves_as_the_mutated_file_does():
     swapped = [each for each in found if each.owner in ("Outer.Inner.size", "scale")]
     assert len(swapped) > 12
     live = load(module.data)
-    functions = Functions({"m.py"})
+    monkeypatch.syspath_prepend(GUEST)
+    functions = import_module("sdd_swap").Functions({"m.py"})
     for mutant in swapped:
         inner, scale = live["Outer"].Inner.size.__closure__[0].cell_contents, live["scale"]
         saved = inner.__code__, scale.__code__, scale.__defaults__, dict(scale.__kwdefaults__)
-        assert functions.swap({"file": "m.py", **swap_instructions(module, mutant)})
+        (edit,) = functions.edits({"file": "m.py", **swap_instructions(module, mutant)})
+        setattr(*edit)
         assert behaviour(live) == behaviour(load(mutant.applied(module.data)))
         inner.__code__, scale.__code__, scale.__defaults__, scale.__kwdefaults__ = saved
+
+
+def test_grafted_code_is_what_compiling_the_whole_mutant_gives():
+    module, found = made("""
+        "A docstring."
+        from __future__ import annotations
+        LIMIT: int = max(1,
+                         2)
+
+        def one_line(n=1): return n + 1
+
+        @decorate(3)
+        async def spread(
+            n=4,
+        ):  # a comment
+            @decorate(5)
+            def local():
+                global LIMIT
+                yield n - 6
+            return local
+
+        class Outer(Base, size=7):
+            class Inner:
+                __hidden = 8
+
+                def size(self):
+                    return super().size() * self.__hidden
+
+            @property
+            def double(self):
+                return [n << 1 for n in self]
+
+            @double.setter
+            def double(self, n=9):
+                self.n = n
+    """)
+    original = Original("m.py", module.data)
+
+    def described(code):
+        inner = [described(each) if inspect.iscode(each) else each for each in code.co_consts]
+        steps = [
+            (each.opname.replace("GLOBAL", "NAME"), each.argrepr.partition(" at 0x")[0]) for each in dis.Bytecode(code)
+        ]
+        return code.co_qualname, code.co_flags, code.co_firstlineno, code.co_freevars, code.co_cellvars, steps, inner
+
+    assert len(found) > 20
+    for content in (each.applied(module.data) for each in found):
+        assert described(original.compiled(content)) == described(compile(content, "m.py", "exec", dont_inherit=True))
+    # The old code is used as it is, and not compiled again.
+    first, second = (
+        original.compiled(each.applied(module.data)).co_consts
+        for each in found
+        if each.replacement in ("2", "3") and each.line < 5
+    )
+    assert [one.co_name for one in first for other in second if inspect.iscode(one) and one is other] == [
+        "spread",
+        "Outer",
+    ]

@@ -64,13 +64,19 @@ class Folder:
     def __init__(self, roots: list[str]) -> None:
         self._roots = roots
         self._known = {entry.path: _state(entry) for root in roots for entry in _entries(root)}
-        self._displaced: dict[str, bytes] = {}
+        self._originals: dict[str, bytes] = {}
+        self._planted: list[str] = []
         self._watch = _Watch([*roots, *(path for path, state in self._known.items() if not state)])
 
+    def original(self, file: str) -> bytes:
+        if file not in self._originals:
+            with open(file, "rb") as stream:
+                self._originals[file] = stream.read()
+        return self._originals[file]
+
     def plant(self, file: str, content: bytes) -> None:
-        """Puts a mutant on disk, for imports and subprocesses."""
-        with open(file, "rb") as stream:
-            self._displaced[file] = stream.read()
+        """Puts an edited `original` on disk, for imports and subprocesses."""
+        self._planted.append(file)
         # Python's bytecode cache trusts a file's size and time, so the time must stand for the content.
         _write(file, content, (zlib.crc32(content) >> 2) * 10**9)
         self._watch.was_quiet()
@@ -79,9 +85,9 @@ class Folder:
         """Takes out the mutant, and whatever the tests left. False if they changed or removed a file."""
         quiet = self._watch.was_quiet()
         try:
-            while self._displaced:
-                file, content = self._displaced.popitem()
-                _write(file, content, self._known[file][0])
+            while self._planted:
+                file = self._planted.pop()
+                _write(file, self._originals[file], self._known[file][0])
             return quiet or self._sweep()
         except OSError:
             return False

@@ -16,12 +16,12 @@ from typing import Any
 import pytest
 
 Wrapper = Generator[None, Any, None]
-_ROOT = os.getcwd() + os.sep
+ROOT = os.getcwd() + os.sep
 
 
 def portable(node_id: str) -> str:
     """The same in every copy of the tree, even with a path among the test's parameters."""
-    return node_id.replace(_ROOT, "")
+    return node_id.replace(ROOT, "")
 
 
 def name_of(item: pytest.Item) -> str:
@@ -73,10 +73,10 @@ class Plain:
                 if not inside:
                     paths.append(extra)
 
-    def main(self, plugin: object, *options: str) -> None:
+    def main(self, plugins: list[object], options: list[str]) -> None:
         cache = os.path.join(self.job["temp"], "pytest-cache")
         usual = ["--rootdir=.", "--continue-on-collection-errors", "--tb=short", "--color=no"]
-        pytest.main([*usual, "-o", f"cache_dir={cache}", *options], [self, plugin])
+        pytest.main([*usual, "-o", f"cache_dir={cache}", *options], [self, *plugins])
 
 
 class Recorder:
@@ -89,6 +89,7 @@ class Recorder:
         self.shared: set[int] = set()  # their effect outlasts the test that ran them
         self.fixture_seconds: dict[str, float] = {}
         self.reports: list[Any] = []
+        self.direct: Any = None
         self.tracer = import_module("sdd_trace").trace_suite(job, self.at_import.add)
 
     def write(self, kind: str, **facts: object) -> None:
@@ -121,13 +122,15 @@ class Recorder:
         if limited := seconds and hasattr(signal, "SIGALRM"):
             signal.signal(signal.SIGALRM, self._too_slow)
             signal.setitimer(signal.ITIMER_REAL, seconds)
-        item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
+        outcome = self.direct.outcome(item, following) if self.direct else ""
+        if not outcome:
+            item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
         if limited:
             signal.setitimer(signal.ITIMER_REAL, 0)
         if failure := next((each for each in self.reports if each.failed), None):
             return "error" if failure.when == "setup" else "failed", failure.longreprtext[-6000:], lines
         called = [each for each in self.reports if each.when == "call"]
-        return "passed" if called and called[-1].passed else "skipped", "", lines
+        return outcome or ("passed" if called and called[-1].passed else "skipped"), "", lines
 
     def _too_slow(self, *_: object) -> None:
         self.write("timeout")
@@ -139,6 +142,8 @@ class Recorder:
         if wanted := self.job.get("tests"):  # node IDs and whole files
             items = [item for item in items if name_of(item) in wanted or item.nodeid.partition("::")[0] in wanted]
         self.write("collected", seconds=self.clock() - self.began)
+        if self.job.get("unexplained"):
+            self.direct = import_module("sdd_direct").Direct(session.config)
         by_line: dict[int, list[int]] = {}
         passed: dict[int, float] = {}
         for at, (item, following) in enumerate(zip(items, [*items[1:], None])):
@@ -158,6 +163,8 @@ class Recorder:
         self.write("finished", modules=modules(), patterns=patterns())
         if self.job.get("repeat"):
             self._find_cached(items, by_line, passed)
+        if self.direct:
+            self.direct.surroundings.leave()
         return True
 
     def _find_cached(self, items: list[Any], by_line: dict[int, list[int]], passed: dict[int, float]) -> None:
@@ -176,6 +183,9 @@ class Recorder:
 if __name__ == "__main__":
     with open(sys.argv[1]) as job_file:
         asked = json.load(job_file)
-    Plain(asked).main(Recorder(asked))
+    if asked.get("unexplained"):  # no one will read why a test failed, so the tests can run as they do on mutants
+        Plain(asked).main([import_module("sdd_shortcuts").Shortcuts(), Recorder(asked)], ["--assert=plain"])
+    else:
+        Plain(asked).main([Recorder(asked)], [])
     sys.stdout.flush()
     os._exit(0)  # past threads that a test left running

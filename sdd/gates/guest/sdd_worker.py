@@ -2,7 +2,7 @@
 
 Each request runs in a fork. The route says how late the fork is made, and so how much the mutants share:
   swap    pytest has collected the tests, and the fork swaps new code into the live functions
-  refork  pytest is set up, and the fork imports the project and collects
+  refork  pytest has found the test files, and the fork imports the project and collects
   fresh   nothing is loaded, not even pytest. Where there is no fork, the process answers one request and ends
 """
 
@@ -15,6 +15,7 @@ import os
 import signal
 import struct
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 from typing import Any, NoReturn
@@ -33,13 +34,30 @@ class Server:
         os.dup2(os.open(os.devnull, os.O_RDWR), 0)
         os.dup2(2, 1)
         self._state = mmap.mmap(-1, 8)  # the last test started, and the verdict: it outlives a fork that is killed
-        if route != "fresh":
+        self._is_alone = False  # while it forks for a request, with no other thread
+        if route != "fresh" and hasattr(os, "fork"):
+            self._spare_fork_handlers()
             import_module("pytest")  # while the job is still being worked out
         self.job: dict[str, Any] = json.loads(self._requests.readline())
 
-    def fork(self) -> None:
-        """Serves until the input ends. Returns only in a child, which has a request to carry out."""
+    def _spare_fork_handlers(self) -> None:
+        """`threading` and `logging` clear up after the threads that a fork loses, which is dear even with none."""
+        usual = os.register_at_fork
+
+        def spared(handler: Callable[[], object]) -> Callable[[], object]:
+            return lambda: self._is_alone or handler()
+
+        vars(os)["register_at_fork"] = lambda **given: usual(**{when: spared(given[when]) for when in given})
+        import_module("logging")
+        os.register_at_fork = usual
+
+    def fork(self, prepare: Callable[[dict[str, Any], bytes], None] = lambda *_: None) -> None:
+        """Serves until the input ends. Returns only in a child, which has a request to carry out.
+
+        `prepare` gets each mutant and its file's original before the fork, so later children gain from what it keeps.
+        """
         folder = import_module("sdd_folder").Folder([os.getcwd(), self.job["temp"]])
+        self._kept = folder, prepare  # a child that freed these would have to copy their pages
         gc.freeze()
         self._cap_memory()
         self._say("ready")
@@ -47,10 +65,16 @@ class Server:
             self.request = json.loads(line)
             struct.pack_into("ii", self._state, 0, -1, 0)
             if mutant := self.request["mutant"]:
-                folder.plant(mutant["file"], mutant["content"].encode("latin-1"))
+                original, (start, end, text) = folder.original(mutant["file"]), mutant["edit"]
+                mutant["content"] = original[:start] + text.encode("latin-1") + original[end:]
+                prepare(mutant, original)
+                folder.plant(mutant["file"], mutant["content"])
             if not hasattr(os, "fork"):
                 return
-            if not (child := os.fork()):
+            self._is_alone = len(sys._current_frames()) == 1
+            child = os.fork()
+            self._is_alone = False
+            if not child:
                 os.setpgid(0, 0)
                 self._parent, self._pid = self._pid, os.getpid()
                 self.allow(self.job["start_seconds"])
@@ -63,11 +87,12 @@ class Server:
             self._say([timers.get(os.WTERMSIG(status), VERDICTS[verdict]), test, folder.tidy()])
         os._exit(0)
 
-    def begin(self, test: int) -> None:
+    def begin(self, test: int, timed: bool) -> None:
+        """A test that the traced run has not `timed` is allowed as long as the slowest."""
         if os.getppid() != self._parent:
             os._exit(0)  # the check was interrupted
         struct.pack_into("i", self._state, 0, test)
-        self.allow(self.job["seconds"][test] if test >= 0 else max(self.job["seconds"]))
+        self.allow(self.job["seconds"][test] if timed else max(self.job["seconds"]))
 
     def allow(self, usual: float) -> None:
         """An endless loop is stopped by its processor time, which other work on the machine does not stretch."""

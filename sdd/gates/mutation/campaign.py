@@ -17,6 +17,7 @@ from sdd.gates.suite.run import SuiteRun, extra_test_files
 from sdd.source.mutants import Mutant
 
 _SCREENED = 3  # tests tried on an import-time mutant before the whole suite is collected
+_HEAD_START = 0.2  # seconds
 _MEMORY_MB = 700  # that the tests may allocate by the fast routes; beyond it, the fresh route decides
 
 
@@ -61,10 +62,13 @@ class Campaign:
         with ThreadPoolExecutor(len(runners)) as pool, ExitStack() as stack:
             for runner in runners:
                 stack.callback(runner.stop)
-            if len(runners) > 1 and not self._can_share(pool, runners):
-                self.ran_alone, runners = True, runners[:1]
             queue = deque(self.mutants)
             deadline = time.monotonic() + self.change.hub.settings.mutation_seconds
+            if len(runners) > 1 and (trial := self._overlap_trial()):
+                pool.submit(self._head_start, runners, trial.route, queue, deadline).result()
+                if queue and not self._can_share(pool, runners, trial):
+                    self.ran_alone, runners = True, runners[:1]
+                queue.extend(self._revoke())
             while queue and time.monotonic() < deadline:
                 shifts = [pool.submit(self._work, runner, queue, deadline) for runner in runners]
                 for shift in wait(shifts, return_when=FIRST_EXCEPTION).done:
@@ -75,16 +79,25 @@ class Campaign:
             survivors = {each: fate for each, fate in self.fates.items() if fate.status == "survived"}
             self.change.project.cache.put(self._key, self._survivors | survivors)
 
-    def _can_share(self, pool: ThreadPoolExecutor, runners: list[Runner]) -> bool:
-        """Workers that fight over one port, file or database would fail each other's tests, which looks like a kill."""
-        mutants = [each for each in self.mutants if each not in self._survivors]
-        reached = self.ordering.reached(mutants)
-        tests = tuple({self._ids[at].partition("[")[0]: at for at in reached}.values())
-        if not tests:
-            return True
+    def _overlap_trial(self) -> Trial | None:
+        """One case of each test that a mutant will run, if any will."""
+        reached = self.ordering.reached([each for each in self.mutants if each not in self._survivors])
+        if not (tests := tuple({self._ids[at].partition("[")[0]: at for at in reached}.values())):
+            return None
+        if self.change.options.reference_runner:
+            return Trial("fresh", tests, True)
         # A swap worker has collected only the tests of its own mutants.
-        route = "swap" if set(tests) <= set(self.ordering.reached(self._swapped)) else "refork"
-        trial = Trial("fresh", tests, True) if self.change.options.reference_runner else Trial(route, tests)
+        return Trial("swap" if set(tests) <= set(self.ordering.reached(self._swapped)) else "refork", tests)
+
+    def _head_start(self, runners: list[Runner], route: str, queue: deque[Mutant], deadline: float) -> None:
+        """The first works, and may finish, while the others load pytest. They run nothing of the project's yet."""
+        for runner in runners[1:]:
+            runner.start(route)
+        runners[0].is_ready(self._job, route)
+        self._work(runners[0], queue, min(deadline, time.monotonic() + _HEAD_START))
+
+    def _can_share(self, pool: ThreadPoolExecutor, runners: list[Runner], trial: Trial) -> bool:
+        """Workers that fight over one port, file or database would fail each other's tests, which looks like a kill."""
 
         def pass_together(some: list[Runner]) -> bool:
             list(pool.map(lambda runner: runner.is_ready(self._job, trial.route), some))
@@ -162,8 +175,8 @@ class Campaign:
                 return unsound
             return failure if self.change.options.reference_runner or repeats(trial) else Answer("passed")
         expected = failure.verdict in ("failed", "timeout") and failure.test in (-1, trial.tests[0])
-        if failure.test < 0:  # in collection, or in a test whose ID the mutant changed
-            same = trial._replace(tests=()) if trial.everything else trial
+        if failure.test < 0:  # in collection, which depends only on the files, or in a test that the mutant added
+            same = trial._replace(tests=() if trial.everything else self.ordering.one_of_each_file(trial.tests))
             return failure if (expected or repeats(trial)) and control(same) else unsound
         alone = Trial(trial.route, (failure.test,))
         so_far = trial._replace(tests=trial.tests[: trial.tests.index(failure.test) + 1])

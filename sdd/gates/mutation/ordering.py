@@ -5,6 +5,7 @@ import threading
 from collections import Counter, defaultdict
 from collections.abc import Collection
 
+from sdd.core.paths import file_of
 from sdd.gates.change import Change
 from sdd.gates.suite.measuring import module_of
 from sdd.gates.suite.run import SuiteRun
@@ -37,6 +38,7 @@ class Ordering:
             self._turn.append((seconds[at] > slow, min(cases[function], 2), at))
             cases[function] += 1
         self._everything = sorted(range(len(self._ids)), key=self._turn.__getitem__)
+        self._quickest = {file_of(self._ids[at]): at for at in reversed(self._everything)}
 
     def covering(self, mutant: Mutant) -> list[int]:
         key = (mutant.path, mutant.lines)
@@ -72,6 +74,11 @@ class Ordering:
         likely = [at for at in dict.fromkeys(known) if at in eligible][:_LIKELY]
         ordered = [at for at in dict.fromkeys(likely) | eligible if at not in excluded]
         return tuple(sorted(ordered, key=last.__contains__))
+
+    def one_of_each_file(self, tests: Collection[int]) -> tuple[int, ...]:
+        """The same for any tests of the same files."""
+        files = {file_of(self._ids[at]) for at in tests}
+        return tuple(at for file, at in self._quickest.items() if file in files)
 
     def _readers(self, mutant: Mutant) -> list[int]:
         """The tests of the lines that mention what a module or class assigns, or the function that has a default."""

@@ -69,10 +69,14 @@ class Worker:
     def _describe(self, mutant: Mutant) -> dict[str, object]:
         module = module_of(self._change, mutant.path)
         original = self._change.once(("bytes", mutant.path), lambda: self._change.after.read(mutant.path))
-        content = mutant.applied(module.data)
+        start, end, text = mutant.start, mutant.end, mutant.replacement.encode()
         if original != module.data:
-            content = encode_like(mutant.path, content.decode(), original)
-        about = {"file": str(self._where.snapshot.folder / mutant.path), "content": content.decode("latin-1")}
+            start, end, text = (
+                0,
+                len(original),
+                encode_like(mutant.path, mutant.applied(module.data).decode(), original),
+            )
+        about = {"file": str(self._where.snapshot.folder / mutant.path), "edit": (start, end, text.decode("latin-1"))}
         return about | (swap_instructions(module, mutant) if self._route == "swap" else {})
 
     def _exchange(self, message: object, seconds: float) -> Any:
