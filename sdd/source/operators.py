@@ -5,7 +5,12 @@ cost follows the size of the change and not of the file.
 """
 
 import re
+from collections.abc import Callable, Iterable
+from functools import cache
 
+import sdd.source.matchers  # noqa: F401 - before mutmut imports them the slow way
+
+# isort: split
 import libcst as cst
 from libcst.metadata import MetadataWrapper, WhitespaceInclusivePositionProvider
 from mutmut.mutation.mutators import mutation_operators
@@ -15,6 +20,7 @@ from sdd.source.statements import LOGGING_CALL
 _TYPING_CALL = re.compile(r"(\w+\.)?(TypeVar|NewType|ParamSpec|TypeVarTuple|getLogger)$")
 _CODEC = re.compile(r"utf[-_]?(8|16|32)(-sig)?|ascii|latin[-_]?1", re.IGNORECASE)  # names that ignore case
 _TOKEN = re.compile(r"\w+|[-+*/%&|^<>=!~]+|.", re.DOTALL)
+_LAYOUT = {cst.SimpleWhitespace, cst.ParenthesizedWhitespace, cst.TrailingWhitespace, cst.Comma, cst.Dot}
 _PRINTER = cst.Module(body=[])
 Edit = tuple[int, int, str, str]  # from and to, as offsets into the fragment; the new text; the operator
 
@@ -64,6 +70,16 @@ def _is_message(argument: cst.Arg) -> bool:
     return isinstance(argument.value, cst.BaseString) and " " in _PRINTER.code_for_node(argument.value)
 
 
+@cache
+def _operators_for(kind: type) -> list[tuple[str, Callable[[cst.CSTNode], Iterable[cst.CSTNode]]]]:
+    """mutmut offers every node to the one that swaps `+` and `-`, which takes long to turn it down."""
+    return [
+        (name, operator)
+        for suited, name, operator in mutation_operators
+        if issubclass(kind, suited) and (name != "operator" or hasattr(kind, "operator"))
+    ]
+
+
 class _Operators(cst.CSTVisitor):
     def __init__(self) -> None:
         super().__init__()
@@ -71,6 +87,8 @@ class _Operators(cst.CSTVisitor):
         self._untested: set[cst.CSTNode] = set()  # wording and types, which no one would test
 
     def on_visit(self, node: cst.CSTNode) -> bool:
+        if type(node) in _LAYOUT:
+            return False
         call = node.value if isinstance(node, cst.Assign | cst.AnnAssign) else node
         called = _PRINTER.code_for_node(call.func) if isinstance(call, cst.Call) else ""
         if isinstance(node, cst.Annotation) or node in self._untested:
@@ -86,9 +104,8 @@ class _Operators(cst.CSTVisitor):
             case cst.Call(args=[target, *_]) if function == "cast":
                 self._untested.add(target)
         if function not in ("len", "isinstance", "cast"):
-            for kind, name, operator in mutation_operators:
-                if isinstance(node, kind):
-                    self.found += [(node, each, name) for each in operator(node) if self._matters(node, each, name)]
+            for name, operator in _operators_for(type(node)):
+                self.found += [(node, each, name) for each in operator(node) if self._matters(node, each, name)]
         return True
 
     def _matters(self, node: cst.CSTNode, mutated: cst.CSTNode, operator: str) -> bool:

@@ -38,7 +38,7 @@ def _measure(change: Change) -> Outcome:
     with ExitStack() as stack:
         runners = [stack.enter_context(Runner(change)) for _ in range(cores)]
         # Another core prepares while this one runs the tests.
-        planting = stack.enter_context(ThreadPoolExecutor(1)).submit(_prepare, change, runners)
+        planting = stack.enter_context(ThreadPoolExecutor(1)).submit(_prepare, change, runners[0])
         traced = measured_run(change)
         code = measured_code(change)
         planted = [each for each in planting.result() if not code.get(each.path, set()).isdisjoint(each.touched)]
@@ -62,13 +62,9 @@ def _measure(change: Change) -> Outcome:
     return replace(outcome, notes=(*notes, *_caveats(campaign)), sources=sources)
 
 
-def _prepare(change: Change, runners: list[Runner]) -> list[Mutant]:
-    route = "fresh" if change.options.reference_runner else "swap"
-    runners[0].start(route)
-    planted = _plant(change)
-    if len(planted) >= _WORTH_A_CORE and runners[1:]:
-        runners[1].start(route)
-    return planted
+def _prepare(change: Change, runner: Runner) -> list[Mutant]:
+    runner.start("fresh" if change.options.reference_runner else "swap")
+    return _plant(change)
 
 
 def _plant(change: Change) -> list[Mutant]:

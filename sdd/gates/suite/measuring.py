@@ -54,7 +54,7 @@ def _awaiting_tests(change: Change) -> list[str]:
     """The changed files that the failing tests of open tasks import. A model's change has no such excuse."""
 
     def compute() -> list[str]:
-        if change.generated or not change.pending:
+        if change.generated:
             return []
         broken = [name for name, result in measured_run(change).results.items() if result.broken]
         files = {file_of(name) for name in broken if is_pending(change, name)}

@@ -37,9 +37,9 @@ def traced_run(change: Change) -> SuiteRun:
     def compute() -> SuiteRun:
         gates, cache = change.options.gates, change.project.cache
         traced = list(new_code(change)) if {"coverage", "mutation"} & set(gates) else []
-        job = {"repeat": [_statement_lines(change, path) for path in traced] if "mutation" in gates else []}
-        key = ("survey", change.python.stamp)
+        repeat = [_statement_lines(change, path) for path in traced] if "mutation" in gates else []
         whole = "tests" in gates or change.generated or change.options.reference_runner
+        job, key = {"repeat": repeat, "unexplained": not whole}, ("survey", change.python.stamp)
         if not whole and (survey := cache.get(key)) and (run := _focused_run(change, survey, job)):
             return run
         run = run_suite(change, change.after, traced, job)
