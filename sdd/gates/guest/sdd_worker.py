@@ -37,7 +37,8 @@ class Server:
         self._is_alone = False  # while it forks for a request, with no other thread
         if route != "fresh" and hasattr(os, "fork"):
             self._spare_fork_handlers()
-            import_module("pytest")  # while the job is still being worked out
+            import_module("sdd_trial")  # while the job is still being worked out
+            import_module("_pytest.config").get_config()  # this imports pytest's own plug-ins
         self.job: dict[str, Any] = json.loads(self._requests.readline())
 
     def _spare_fork_handlers(self) -> None:
