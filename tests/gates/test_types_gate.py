@@ -175,7 +175,8 @@ def test_a_crash_after_some_old_errors_is_no_pass(gate):
                     os._exit(1)
         def plugin(version): return Crash
     """
-    base = {**mypy("plugins = ['crash.py']\nfiles = ['src']"), "crash.py": plugin, "src/shop/b.py": WRONG}
+    settings = mypy("plugins = ['crash.py']\nfiles = ['src']\nlocal_partial_types = false")  # it prints as it goes
+    base = {**settings, "crash.py": plugin, "src/shop/b.py": WRONG}
     (result,) = gate.verdict("import shop.b\ndef boom() -> None: ...\nboom()\n", base).gates
     assert result.status == "errored" and "Traceback" in result.error and "return-value" in result.error
 

@@ -7,7 +7,6 @@ import pytest
 from benchmarks.speed.upheaval import Upheaval
 from sdd.gates import FAST
 from sdd.gates.change import Options
-from sdd.gates.types import fresh
 from sdd.gates.types.worker import Worker
 from sdd.pipeline.check import check_uncommitted
 from sdd.pipeline.warm_up import warm_up
@@ -192,14 +191,6 @@ def test_a_plug_in_of_the_repository_is_loaded_again_when_it_changes(repo, both)
     assert both(use) == []
     repo.commit({"src/shop/use.py": None, "tools/hook.py": plugin.format("label")})
     assert both(use) == [("use.py", "assignment")]
-
-
-def test_a_scope_that_is_split_between_processes_gives_each_error_once(repo, both, monkeypatch):
-    monkeypatch.setattr(fresh, "_SPLIT_BYTES", 0)
-    monkeypatch.setattr(fresh, "_LANES", 2)
-    names = [f"part{number}.py" for number in range(8)] + ["stub.pyi"]
-    files = {f"src/shop/{name}": "import shop.stub\n\ncount: int = shop.stub\n" for name in names}
-    assert both(files) == [(name, "assignment") for name in names]
 
 
 def test_a_seeded_replay(repo, both):

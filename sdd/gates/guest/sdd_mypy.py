@@ -9,17 +9,46 @@ from __future__ import annotations
 import gc
 import json
 import os
+import shutil
 import sys
-from typing import TYPE_CHECKING
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
 
 
 def once() -> None:
     from mypy.main import main
+    from mypy.version import __version__
 
-    if request := sys.stdin.readline():
-        folder, os.environ["MYPYPATH"], arguments = json.loads(request)
-        os.chdir(folder)
-        main(args=arguments)
+    # The phases are internal to mypy, so another version of it is left to run them itself.
+    phases = import_module("sdd_phases") if __version__.startswith("2.5.") else None
+    if not (request := sys.stdin.readline()):
+        return
+    folder, os.environ["MYPYPATH"], cache, arguments = json.loads(request)
+    os.chdir(folder)
+    arguments = [f"--cache-dir={cache}", *arguments]
+    # Stopped between its phases, mypy leaves a cache that pairs a file's new source with its old errors.
+    unfinished = Path(cache, "unfinished")
+    if unfinished.exists():
+        shutil.rmtree(cache)
+    if answer := phases and phases.check(arguments):
+        sys.stdout.buffer.write(os.fsencode("\n".join(answer[1])))
+        _end(answer[0])
+    os.makedirs(cache, exist_ok=True)
+    unfinished.touch()
+    try:
+        main(args=arguments, clean_exit=True)
+        status = 0
+    except SystemExit as ended:
+        status = ended.code if isinstance(ended.code, int) else 2
+    unfinished.unlink(missing_ok=True)
+    _end(status)
+
+
+def _end(status: int) -> NoReturn:
+    """Without freeing the program, which takes long."""
+    sys.stdout.flush()
+    os._exit(status)
 
 
 def serve(flags: list[str]) -> None:

@@ -6,11 +6,13 @@ from pathlib import Path
 
 from sdd.core.errors import ToolError
 from sdd.core.finding import Finding, Outcome
-from sdd.core.paths import is_python, is_settings, is_test
+from sdd.core.paths import is_python, is_test
 from sdd.gates.change import Change
 from sdd.gates.novelty import anchored, introduced
 from sdd.gates.tool_settings import judged_versions, listed
+from sdd.gates.types import record
 from sdd.gates.types.checker import check
+from sdd.gates.types.invocation import inputs_of
 from sdd.gates.types.packages import Package, packages_of
 from sdd.gates.types.reach import altered, may_be_new, with_importers
 from sdd.workspace.layout import layout_of
@@ -54,9 +56,14 @@ def _introduced(change: Change, package: Package, before: Tree, after: Tree) -> 
         targets = changed
     else:
         targets = scope if change.project.warm else with_importers(change, scope, package.settings(after)[1])
-    new = anchored(
-        (each for each in _errors(change, package, after, scope, targets) if may_be_new(change, each)), after
-    )
+    found = _errors(change, package, after, scope, targets)
+    new = anchored((each for each in found if may_be_new(change, each)), after)
+    if not (change.project.warm or any(_is_strict(change, path) for path in change.python_files)):
+        known = record.recall(change, package, before)
+        looked_at = {*targets, *change.paths}
+        record.keep(change, package, after, [*found, *(each for each in known if each.path not in looked_at)])
+        if known and not introduced(change, anchored(known, before), new):
+            new = []
     if not new:
         return [] if changed or (scope and altered(change)) else None
     # Only a file that has errors now, or that changed, can hold the old twin of one.
@@ -122,7 +129,7 @@ def _errors(change: Change, package: Package, tree: Tree, scope: list[str], targ
         return []
     _, settings = package.settings(tree)
     strict = [path for path in change.python_files if _is_strict(change, path)]
-    inputs = tree.only(lambda path: is_python(path) or is_settings(path) or path.endswith("py.typed"))
+    inputs = inputs_of(tree)
     if strict:
         inputs = _made_strict(package, inputs, strict)
     found = check(change, package, inputs, layout_of(tree, change.project.cache), scope, targets)

@@ -91,15 +91,14 @@ def _past_blockers(
     """
     blockers: list[Finding] = []
     for _ in range(_RETRIES):
-        answers = _run(change, invocation, tree, files, held)
-        stopped = "\n".join(answer.output for answer in answers if answer.blocked)
-        if not any(answer.blocked for answer in answers):
-            return blockers + _merged(answers)
-        found = list(dict.fromkeys(_parse(stopped)))
+        blocked, output = _run(change, invocation, tree, files, held)
+        if not blocked:
+            return blockers + sorted(_parse(output), key=lambda each: each.path)
+        found = list(dict.fromkeys(_parse(output)))
         broken = {each.path for each in found if each.path in tree and tree.get(each.path) != _OPAQUE}
         clashing = {each.path for each in found if CLASH.search(each.message)}.intersection(files)
         if len(clashing) == len(files) or not (broken or clashing):
-            raise ToolError(f"mypy failed: {stopped.strip()[-2000:]}")
+            raise ToolError(f"mypy failed: {output.strip()[-2000:]}")
         if clashing:
             blockers += _past_blockers(change, invocation, tree, sorted(clashing), [])
             files = [path for path in files if path not in clashing]
@@ -112,25 +111,14 @@ def _past_blockers(
     raise ToolError(f"mypy cannot read {unread} and more. Add them to its `exclude`.")
 
 
-def _run(change: Change, invocation: Invocation, tree: Tree, files: list[str], held: list[str]) -> list[Answer]:
+def _run(change: Change, invocation: Invocation, tree: Tree, files: list[str], held: list[str]) -> Answer:
     project = change.project
     asked = change.mypy_asked.set
     if held and (answer := project.service(Worker).check(project.cache, invocation, tree, held, asked)):
-        return [answer]
+        return answer
     # A Fresh remembers its answers, which is sound only for the length of one command.
     with Fresh() if project.warm else nullcontext(project.service(Fresh)) as fresh:
         return fresh.check(project.cache, invocation, tree, files, asked)
-
-
-def _merged(answers: list[Answer]) -> list[Finding]:
-    """Stubs report their errors even when they are only imported, so two answers may cover the same file."""
-    by_path: dict[str, list[Finding]] = {}
-    for answer in answers:
-        own = defaultdict(list)
-        for finding in _parse(answer.output):
-            own[finding.path].append(finding)
-        by_path |= own
-    return [finding for path in sorted(by_path) for finding in by_path[path]]
 
 
 def _parse(output: str) -> list[Finding]:

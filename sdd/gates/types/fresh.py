@@ -1,12 +1,10 @@
-"""Plain mypy, in processes that each check once."""
+"""mypy with no state but its cache, in processes that each check once."""
 
 import json
 import os
 import re
 import subprocess
 import threading
-import zlib
-from collections import defaultdict
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
@@ -17,8 +15,6 @@ from sdd.gates.types.invocation import Answer, Invocation, start
 from sdd.workspace.cache import Cache
 from sdd.workspace.tree import Tree
 
-_SPLIT_BYTES = 600_000  # of source to check: with less, a second process costs more than it saves
-_LANES = min(os.cpu_count() or 1, 2)
 # mypy prints errors as it goes, and a crash after some of them has the same exit status as a finished run.
 _CRASH = re.compile(r"(?m)INTERNAL ERROR|^Traceback \(most recent call last\)")
 
@@ -27,7 +23,7 @@ class Fresh:
     def __init__(self) -> None:
         self._spare: dict[str, subprocess.Popen[bytes]] = {}
         self._turn = threading.Lock()
-        self._answers: dict[object, list[Answer]] = {}
+        self._answers: dict[object, Answer] = {}
         self._started: list[subprocess.Popen[bytes]] = []
 
     def prepare(self, python: str) -> None:
@@ -41,8 +37,8 @@ class Fresh:
 
     def check(
         self, cache: Cache, invocation: Invocation, tree: Tree, files: list[str], asked: Callable[[], None]
-    ) -> list[Answer]:
-        """One answer for each share of the files. `asked` is called once there is only waiting left to do."""
+    ) -> Answer:
+        """`asked` is called once there is only waiting left to do."""
         key = (invocation, tree.digest, tuple(files))
         if self._turn.locked():
             asked()
@@ -53,22 +49,19 @@ class Fresh:
 
     def _run(
         self, cache: Cache, invocation: Invocation, tree: Tree, files: list[str], asked: Callable[[], None]
-    ) -> list[Answer]:
+    ) -> Answer:
         with cache.snapshot("types") as snapshot, ExitStack() as running:
             snapshot.update(tree)
             stored = Path(os.environ.get("MYPY_CACHE_DIR") or snapshot.folder.with_suffix(".mypy")).resolve()
-            children = []
-            for lane, share in _shares(invocation, snapshot.folder, files).items():
-                child = self._spare.pop(invocation.python, None) or self._start(invocation.python)
-                running.callback(child.kill)
-                paths = [f"./{path}" if path.startswith(("-", "@")) else path for path in share]
-                arguments = [*invocation.flags, f"--cache-dir={stored / invocation.package / f'sdd-{lane}'}", *paths]
-                assert child.stdin
-                child.stdin.write(json.dumps([str(snapshot.folder), invocation.roots, arguments]).encode() + b"\n")
-                child.stdin.flush()
-                children.append(child)
+            child = self._spare.pop(invocation.python, None) or self._start(invocation.python)
+            running.callback(child.kill)
+            paths = [f"./{path}" if path.startswith(("-", "@")) else path for path in files]
+            places = (snapshot.folder, invocation.roots, stored / invocation.package / "sdd-cache")
+            assert child.stdin
+            child.stdin.write(json.dumps([*map(str, places), [*invocation.flags, *paths]]).encode() + b"\n")
+            child.stdin.flush()
             asked()
-            return [_answer(child) for child in children]
+            return _answer(child)
 
     def __enter__(self) -> Self:
         return self
@@ -78,16 +71,6 @@ class Fresh:
             if child.returncode is None:
                 child.kill()
                 child.wait()
-
-
-def _shares(invocation: Invocation, folder: Path, files: list[str]) -> dict[int, list[str]]:
-    """A file always falls to the same lane, and each lane has its own cache, so the lanes stay incremental."""
-    if not invocation.follows_imports or sum(os.path.getsize(folder / path) for path in files) < _SPLIT_BYTES:
-        return {0: files}
-    shares = defaultdict(list)
-    for path in files:
-        shares[zlib.crc32(os.fsencode(path)) % _LANES].append(path)
-    return shares
 
 
 def _answer(child: "subprocess.Popen[bytes]") -> Answer:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from sdd.core.paths import is_python, is_settings
 from sdd.gates.types.packages import Package
 from sdd.workspace.git import without_git_variables
 from sdd.workspace.interpreter import Interpreter
@@ -49,6 +50,10 @@ class Invocation:
 
     def serve(self, folder: Path) -> "subprocess.Popen[bytes]":
         return start(self.python, "serve", *self.flags, folder=folder, roots=self.roots, errors=subprocess.DEVNULL)
+
+
+def inputs_of(tree: Tree) -> Tree:
+    return tree.only(lambda path: is_python(path) or is_settings(path) or path.endswith("py.typed"))
 
 
 def runner(python: Interpreter) -> str:

@@ -3,7 +3,7 @@
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
+from functools import cache, partial
 
 from sdd.core.finding import Finding
 from sdd.core.paths import is_python, is_test
@@ -16,6 +16,7 @@ from sdd.workspace.layout import Layout, layout_of
 # It matches in strings and comments too, which only adds files. Parsing every file would cost more than it saves.
 _IMPORT = re.compile(r"import\b[ \t]*(\((?>(?:#.*|[\w\s,])*)\)|[\w., \t]*)")
 _SOURCE = re.compile(r"\bfrom\b([\w. \t]+)$")
+_NAME, _SPACED_DOT = re.compile(r"\w[\w.]*"), re.compile(r" *\. *")
 _LONGEST = 500  # characters from `from` to `import`
 
 
@@ -43,8 +44,8 @@ def with_importers(change: Change, scope: list[str], settings: Table) -> list[st
     if has_unseen_ties or set(scope).issubset(change.paths) or _rearranges(change):
         return scope
     importers = defaultdict(list)
-    for path in sources:
-        for name in _imported(layout, path, change.after.text(path)):
+    for path, names in _imports(change, sources).items():
+        for name in names:
             importers[name].append(path)
     reached = list(altered(change))
     for path in reached:
@@ -53,6 +54,17 @@ def with_importers(change: Change, scope: list[str], settings: Table) -> list[st
             reached += importers.pop(name, ())
     wanted = {*reached, *change.paths}
     return [path for path in scope if path in wanted]
+
+
+def _imports(change: Change, sources: list[str]) -> dict[str, list[str]]:
+    """Only the files that have changed since the last check are read."""
+    tree, key = change.after, ("imports", change.layout.roots)
+    known = change.project.cache.get(key) or {}
+    files = [(path, tree.oid(path)) for path in sources]
+    found = {file: known.get(file) or sorted(_imported(change.layout, file[0], tree.text(file[0]))) for file in files}
+    if found.keys() != known.keys():
+        change.project.cache.put(key, found)
+    return {path: names for (path, _), names in found.items()}
 
 
 def _rearranges(change: Change) -> bool:
@@ -69,18 +81,14 @@ def _rearranges(change: Change) -> bool:
 
 def _imported(layout: Layout, path: str, text: str) -> set[str]:
     """At least every module that the file imports, with the packages above those and above itself."""
-    names = {layout.module_of(path), *(layout.absolute(path, name) for name in _named(text))}
-    return {name.rsplit(".", up)[0] for name in names for up in range(name.count(".") + 1)}
-
-
-def _named(text: str) -> Iterator[str]:
-    text = text.replace("\\\n", " ")
+    text, names = text.replace("\\\n", " "), {layout.module_of(path)}
+    absolute = cache(partial(layout.absolute, path))
     for found in _IMPORT.finditer(text):
         source = _SOURCE.search(text[max(0, found.start() - _LONGEST) : found.start()].rpartition("\n")[2])
-        module = "".join(source[1].split()) if source else ""
-        prefix = module if module.endswith(".") or not module else f"{module}."
-        yield module
-        yield from (prefix + name for name in re.findall(r"\w[\w.]*", re.sub(r" *\. *", ".", found[1])))
+        module = absolute("".join(source[1].split())) if source else ""
+        members = _NAME.findall(_SPACED_DOT.sub(".", found[1]))
+        names.update([module], (f"{module}.{each}" for each in members) if module else members)
+    return {name.rsplit(".", up)[0] for name in names for up in range(name.count(".") + 1)}
 
 
 def may_be_new(change: Change, finding: Finding) -> bool:

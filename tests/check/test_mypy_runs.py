@@ -1,0 +1,104 @@
+"""mypy with no resident checker: its forks, its cache, and the record of old errors."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from sdd.gates.change import Options
+from sdd.pipeline.check import check_uncommitted
+from sdd.workspace.project import Project
+
+# It notes each process that checks a call of `mark`, and ends the one that the file `stop` asks for.
+PLUGIN = """
+import os, time
+from pathlib import Path
+from mypy.plugin import Plugin
+
+NOTES, FIRST = Path(os.environ["NOTES"]), os.getpid()
+
+class Marks(Plugin):
+    def get_function_hook(self, name):
+        if name.endswith(".mark"):
+            (NOTES / str(os.getpid())).touch()
+            time.sleep(0.02)
+            if (NOTES.parent / ("stop" if os.getpid() == FIRST else "stop-forks")).exists():
+                os._exit(9)
+
+def plugin(version):
+    return Marks
+"""
+MARK = "def mark(n: int) -> int:\n    return n\n"
+USER = "from shop.marks import mark\n\n\ndef use() -> {}:\n    return mark(1)\n"
+needs_two_cores = pytest.mark.skipif(os.cpu_count() < 2 or not hasattr(os, "fork"), reason="mypy would not fork")
+
+
+@pytest.fixture
+def notes(tmp_path, monkeypatch):
+    (folder := tmp_path / "notes").mkdir()
+    monkeypatch.setenv("NOTES", str(folder))
+    return folder
+
+
+@pytest.fixture
+def check(repo, notes):
+    """Stages files, and gives the findings, or None if the gate errors."""
+    settings = "[mypy]\nfiles = src\nplugins = tools/marks.py\n"
+    repo.commit({"mypy.ini": settings, "tools/marks.py": PLUGIN, "src/shop/marks.py": MARK})
+
+    def findings(files):
+        repo.stage(files)
+        for note in notes.iterdir():
+            note.unlink()
+        with Project(repo.root) as project:
+            verdict = check_uncommitted(project, Options(("types",)), staged=True)
+        return None if verdict.status == "errored" else [(each.path, each.line) for each in verdict.findings]
+
+    return findings
+
+
+@needs_two_cores
+@pytest.mark.parametrize("forks_die", [False, True])
+def test_a_large_check_is_shared_with_forks_and_agrees_with_mypy(repo, check, notes, tmp_path, forks_die):
+    if forks_die:
+        (tmp_path / "stop-forks").touch()
+    padding = f"# {forks_die} {'.' * 30_000}\n"
+    texts = [f"import shop.part{at ^ 1}\n{USER.format('str' if at % 3 else 'int')}{padding}" for at in range(12)]
+    files = {f"src/shop/part{at}.py": text for at, text in enumerate(texts)}
+    found = check(files)
+    assert len(list(notes.iterdir())) > 1
+    command = [sys.executable, "-m", "mypy", "--no-error-summary", "--cache-dir", os.environ["MYPY_CACHE_DIR"]]
+    lines = subprocess.run(command, cwd=repo.root, capture_output=True, text=True).stdout.splitlines()
+    assert len(lines) == 8
+    assert found == sorted((line.split(":")[0], int(line.split(":")[1])) for line in lines)
+    assert (check({}), list(notes.iterdir())) == (found, [])  # from the cache, which the forks wrote to as well
+
+
+@pytest.mark.parametrize(
+    "setting", ["", "[mypy-shop.marks]\nlocal_partial_types = false\n"], ids=["in phases", "by mypy's own driver"]
+)
+def test_a_run_that_is_stopped_leaves_no_false_pass_in_the_cache(repo, check, tmp_path, monkeypatch, setting):
+    if setting:
+        monkeypatch.delenv("MYPY_CACHE_DIR")
+    repo.commit({"mypy.ini": repo.read("mypy.ini") + setting})
+    assert check({"src/shop/use.py": USER.format("int")}) == []
+    (tmp_path / "stop").touch()
+    assert check({"src/shop/use.py": USER.format("str")}) is None
+    (tmp_path / "stop").unlink()
+    assert check({}) == [("src/shop/use.py", 5)]
+
+
+def test_errors_that_an_earlier_check_found_need_no_second_run(repo, check, notes):
+    def commit(files):
+        found, runs = check(files), len(list(notes.iterdir()))
+        repo.commit({"README.md": f"{files}"})
+        return found, runs
+
+    repo.commit({"src/shop/use.py": USER.format("str")})
+    assert commit({"src/shop/marks.py": MARK.replace("int)", "int, m: int = 0)")}) == ([], 2)
+    assert commit({"src/shop/marks.py": MARK.replace("int)", "int, m: int = 0)") + "    pass\n"}) == ([], 0)
+    assert commit({"src/shop/marks.py": MARK.replace("int)", "int, k: int = 0)")}) == ([], 1)
+    # Once it is mended, the same error is new again.
+    assert commit({"src/shop/marks.py": "def mark(n: int) -> str:\n    return ''\n"}) == ([], 1)
+    assert commit({"src/shop/marks.py": MARK}) == ([("src/shop/use.py", 5)], 2)
