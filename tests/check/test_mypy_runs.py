@@ -102,3 +102,5 @@ def test_errors_that_an_earlier_check_found_need_no_second_run(repo, check, note
     # Once it is mended, the same error is new again.
     assert commit({"src/shop/marks.py": "def mark(n: int) -> str:\n    return ''\n"}) == ([], 1)
     assert commit({"src/shop/marks.py": MARK}) == ([("src/shop/use.py", 5)], 2)
+    # The run on the base has left the cache as it was.
+    assert commit({"src/shop/extra.py": "import shop.use\n"}) == ([], 0)

@@ -68,7 +68,7 @@ def _introduced(change: Change, package: Package, before: Tree, after: Tree) -> 
         return [] if changed or (scope and altered(change)) else None
     # Only a file that has errors now, or that changed, can hold the old twin of one.
     old_scope, compared = files_in_scope(change, package, before), {*change.paths, *(each.path for each in new)}
-    old = _errors(change, package, before, old_scope, [path for path in old_scope if path in compared])
+    old = _errors(change, package, before, old_scope, [path for path in old_scope if path in compared], is_base=True)
     return introduced(change, anchored(old, before), new)
 
 
@@ -124,7 +124,9 @@ def _made_strict(package: Package, tree: Tree, paths: list[str]) -> Tree:
     return tree.with_files(files)
 
 
-def _errors(change: Change, package: Package, tree: Tree, scope: list[str], targets: list[str]) -> list[Finding]:
+def _errors(
+    change: Change, package: Package, tree: Tree, scope: list[str], targets: list[str], *, is_base: bool = False
+) -> list[Finding]:
     if not targets:
         return []
     _, settings = package.settings(tree)
@@ -132,7 +134,7 @@ def _errors(change: Change, package: Package, tree: Tree, scope: list[str], targ
     inputs = inputs_of(tree)
     if strict:
         inputs = _made_strict(package, inputs, strict)
-    found = check(change, package, inputs, layout_of(tree, change.project.cache), scope, targets)
+    found = check(change, package, inputs, layout_of(tree, change.project.cache), scope, targets, is_base)
     if any(each.rule == "syntax" for each in found):
         found = [each for each in found if each.rule not in _CAUSED_BY_ANY]
     wants_deprecations = "deprecated" in listed(settings.get("enable_error_code"))

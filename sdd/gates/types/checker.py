@@ -29,10 +29,10 @@ def prepare(change: Change) -> None:
 
 
 def check(
-    change: Change, package: Package, tree: Tree, layout: Layout, scope: list[str], targets: list[str]
+    change: Change, package: Package, tree: Tree, layout: Layout, scope: list[str], targets: list[str], is_base: bool
 ) -> list[Finding]:
     """The errors of at least the targets. `scope` is all that the project's own mypy would be given."""
-    invocation = invocation_for(change.python, package, tree, layout)
+    invocation = replace(invocation_for(change.python, package, tree, layout), is_base=is_base)
     wanted, found = set(targets), []
     for number, batch in enumerate(_batches(layout, scope)):
         if needed := [path for path in batch if path in wanted]:

@@ -3,11 +3,13 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Self
 
 from sdd.core.errors import ToolError
@@ -53,10 +55,14 @@ class Fresh:
         with cache.snapshot("types") as snapshot, ExitStack() as running:
             snapshot.update(tree)
             stored = Path(os.environ.get("MYPY_CACHE_DIR") or snapshot.folder.with_suffix(".mypy")).resolve()
+            stored = stored / invocation.package / "sdd-cache"
+            if invocation.is_base and stored.exists():
+                copy = running.enter_context(TemporaryDirectory(ignore_cleanup_errors=True))
+                stored = shutil.copytree(stored, Path(copy, "cache"))
             child = self._spare.pop(invocation.python, None) or self._start(invocation.python)
             running.callback(child.kill)
             paths = [f"./{path}" if path.startswith(("-", "@")) else path for path in files]
-            places = (snapshot.folder, invocation.roots, stored / invocation.package / "sdd-cache")
+            places = (snapshot.folder, invocation.roots, stored)
             assert child.stdin
             child.stdin.write(json.dumps([*map(str, places), [*invocation.flags, *paths]]).encode() + b"\n")
             child.stdin.flush()

@@ -4,7 +4,7 @@ import os
 import re
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -47,6 +47,7 @@ class Invocation:
     follows_imports: bool  # into the repository's own files, so that they need not all be named
     inputs: tuple[str, ...]  # what mypy reads only when it starts: its settings and the installed packages
     package: str  # its folder. Other settings would spoil a shared cache.
+    is_base: bool = field(default=False, compare=False)  # the next check will have no use for what this one caches
 
     def serve(self, folder: Path) -> "subprocess.Popen[bytes]":
         return start(self.python, "serve", *self.flags, folder=folder, roots=self.roots, errors=subprocess.DEVNULL)
