@@ -118,6 +118,8 @@ PACKAGES = {
         Package("isodate", "0.7.2", "src", 16),
         Package("uritemplate", "4.2.0", "uritemplate", 8),
         Package("hyperframe", "6.1.0", "src", 12),
+        Package("w3lib", "2.3.1", "w3lib", 30),
+        Package("cssselect", "1.3.0", "cssselect", 30, ("lxml",)),
         Package("jaraco.functools", "4.1.0", "jaraco", 8, ("jaraco.classes",)),
         Package("click", "8.5.1", "src", 400),
     )

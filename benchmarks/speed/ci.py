@@ -25,7 +25,7 @@ def _rows(name: str, plan: Plan) -> Iterator[list[str]]:
         shutil.rmtree(sample.caches(""), ignore_errors=True)
 
     for change, edit in edits.TIMED.items():
-        rounds = plan.repeat or (1 if sample.is_large or edit is edits.fifty_files else 3)
+        rounds = plan.repeat or (1 if edit is edits.fifty_files else 3 if sample.is_large else 5)
         found = medians(commands, rounds, partial(afresh, edit))
         best = min(found[peer] for peer in PEERS)
         yield [sample.label, change, *map(seconds, found.values()), times(best / found["sdd"])]

@@ -10,7 +10,7 @@ from benchmarks.speed import edits
 from benchmarks.speed.contenders import ALONE, PEERS, peers, sdd_check, stage_next
 from benchmarks.speed.samples import COMPARED, Checkout, checkout, resident
 
-_ROUNDS = ((7, 3), (3, 1))  # on a small package and a large one: of a one-file change, and of 50 files
+_ROUNDS = ((15, 3), (5, 1))  # on a small package and a large one: of a one-file change, and of 50 files
 
 
 def fill_caches(sample: Checkout) -> None:

@@ -193,6 +193,22 @@ def test_a_plug_in_of_the_repository_is_loaded_again_when_it_changes(repo, both)
     assert both(use) == [("use.py", "assignment")]
 
 
+@pytest.mark.parametrize(
+    "use",
+    [
+        "size = twice({}){}",
+        "def size() -> object:\n    return twice({}){}",
+        "class Box:\n    def __init__(self) -> None:\n        self.size = twice({}){}",
+        "class Box:\n    @property\n    def size(self) -> object:\n        return twice({}){}",
+    ],
+)
+def test_a_new_signature_reaches_the_rest_of_its_own_file(both, use):
+    for value, comment, rule in (("1", "", "arg-type"), ("'1'", "  # type: ignore[arg-type]", "unused-ignore")):
+        text = f"def twice(n: int) -> object:\n    return n * 2\n\n\n{use.format(value, comment)}\n"
+        assert both({"src/shop/own.py": text}) == []
+        assert both({"src/shop/own.py": text.replace("n: int", "n: str")}) == [("own.py", rule)]
+
+
 def test_a_seeded_replay(repo, both):
     results = [both({}, FAST) for _ in Upheaval(repo.root, repo.git, seed=1).steps(20)]
     assert 5 < sum(map(bool, results)) < 20

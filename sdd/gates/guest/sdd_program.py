@@ -248,7 +248,7 @@ class Program:
         for name in (each[1:-1] for each in self.triggers if not _MADE_UP_NAME.search(each, 1)):
             symbol, word = lookup_fully_qualified(name, self.manager.modules), name.rpartition(".")[2]
             is_function = symbol and isinstance(symbol.node, (nodes.FuncBase, nodes.Decorator))
-            if not is_function or word.endswith("__") or word.encode() in source:
+            if not is_function or word.endswith("__") or re.search(re.escape(word).encode() + rb"(?!\w)", source):
                 return True
         return False
 
