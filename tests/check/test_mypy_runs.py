@@ -24,6 +24,7 @@ class Marks(Plugin):
             (NOTES / str(os.getpid())).touch()
             time.sleep(0.02)
             if (NOTES.parent / ("stop" if os.getpid() == FIRST else "stop-forks")).exists():
+                assert not os.environ.get("CRASH")
                 os._exit(9)
 
 def plugin(version):
@@ -78,7 +79,9 @@ def test_a_large_check_is_shared_with_forks_and_agrees_with_mypy(repo, check, no
 @pytest.mark.parametrize(
     "setting", ["", "[mypy-shop.marks]\nlocal_partial_types = false\n"], ids=["in phases", "by mypy's own driver"]
 )
-def test_a_run_that_is_stopped_leaves_no_false_pass_in_the_cache(repo, check, tmp_path, monkeypatch, setting):
+@pytest.mark.parametrize("crash", ["", "1"], ids=["killed", "crashed"])
+def test_a_stopped_run_leaves_no_false_pass_in_the_cache(repo, check, tmp_path, monkeypatch, setting, crash):
+    monkeypatch.setenv("CRASH", crash)
     if setting:
         monkeypatch.delenv("MYPY_CACHE_DIR")
     repo.commit({"mypy.ini": repo.read("mypy.ini") + setting})

@@ -32,12 +32,13 @@ def once() -> None:
     if unfinished.exists():
         shutil.rmtree(cache)
     if answer := phases and phases.check(arguments):
-        sys.stdout.buffer.write(os.fsencode("\n".join(answer[1])))
+        print(flush=True)  # plug-ins print
+        sys.stdout.buffer.write(os.fsencode("".join(f"{line}\n" for line in answer[1])))
         _end(answer[0])
     os.makedirs(cache, exist_ok=True)
     unfinished.touch()
     try:
-        main(args=arguments, clean_exit=True)
+        main(args=["--raise-exceptions", *arguments], clean_exit=True)  # so that a crash leaves the mark
         status = 0
     except SystemExit as ended:
         status = ended.code if isinstance(ended.code, int) else 2
