@@ -145,6 +145,19 @@ def test_an_import_time_mutant_meets_every_folder_s_tests_and_hooks(repo, check,
     assert fates == {(1, "killed", "refork"), (2, "killed", "refork"), (3, "survived", "refork")}
 
 
+def test_a_test_that_reads_the_text_of_an_assert_still_kills(repo, check):
+    test = """
+        import pytest
+        from shop.a import one
+
+        def test_text():
+            with pytest.raises(AssertionError, match="assert 1 == 0"):
+                assert one() == 0
+    """
+    repo.write({"src/shop/a.py": ONE, "tests/test_a.py": test})
+    assert check("mutation").fates("one") == {("killed", "fresh")}
+
+
 def test_the_operators_leave_dataclasses_as_they_were():
     code = """if True:
         import dataclasses

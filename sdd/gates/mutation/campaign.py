@@ -63,12 +63,12 @@ class Campaign:
             for runner in runners:
                 stack.callback(runner.stop)
             queue = deque(self.mutants)
-            deadline = time.monotonic() + self.change.hub.settings.mutation_seconds
             if len(runners) > 1 and (trial := self._overlap_trial()):
-                pool.submit(self._head_start, runners, trial.route, queue, deadline).result()
+                pool.submit(self._head_start, runners, trial.route, queue).result()
                 if queue and not self._can_share(pool, runners, trial):
                     self.ran_alone, runners = True, runners[:1]
                 queue.extend(self._revoke())
+            deadline = time.monotonic() + self.change.hub.settings.mutation_seconds
             while queue and time.monotonic() < deadline:
                 shifts = [pool.submit(self._work, runner, queue, deadline) for runner in runners]
                 for shift in wait(shifts, return_when=FIRST_EXCEPTION).done:
@@ -89,12 +89,12 @@ class Campaign:
         # A swap worker has collected only the tests of its own mutants.
         return Trial("swap" if set(tests) <= set(self.ordering.reached(self._swapped)) else "refork", tests)
 
-    def _head_start(self, runners: list[Runner], route: str, queue: deque[Mutant], deadline: float) -> None:
+    def _head_start(self, runners: list[Runner], route: str, queue: deque[Mutant]) -> None:
         """The first works, and may finish, while the others load pytest. They run nothing of the project's yet."""
         for runner in runners[1:]:
             runner.start(route)
         runners[0].is_ready(self._job, route)
-        self._work(runners[0], queue, min(deadline, time.monotonic() + _HEAD_START))
+        self._work(runners[0], queue, time.monotonic() + _HEAD_START)
 
     def _can_share(self, pool: ThreadPoolExecutor, runners: list[Runner], trial: Trial) -> bool:
         """Workers that fight over one port, file or database would fail each other's tests, which looks like a kill."""

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from sdd.core.paths import file_of, is_test, is_test_module
 from sdd.core.text import digest
 from sdd.gates.change import Change
-from sdd.gates.suite.run import SuiteRun, TestResult, new_code, run_suite
+from sdd.gates.suite.run import SuiteRun, TestResult, new_code, rerun, run_suite
 from sdd.source.module import Definition, Module, line_of, lines_of, parse, text_of
 from sdd.source.statements import statements
 
@@ -43,6 +43,10 @@ def traced_run(change: Change) -> SuiteRun:
         if not whole and (survey := cache.get(key)) and (run := _focused_run(change, survey, job)):
             return run
         run = run_suite(change, change.after, traced, job)
+        broken = [name for name, result in run.results.items() if result.broken]
+        # A test may need what an unexplained run leaves out, such as the text of a failed `assert`.
+        if not whole and rerun(change, change.after, broken).passed:
+            run = run_suite(change, change.after, traced, {"repeat": repeat})
         if "mutation" in gates and not (change.generated or run.ended_early):
             cache.put(key, _survey(change, run))
         return run
