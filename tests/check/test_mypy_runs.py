@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import venv
 
 import pytest
 
@@ -107,3 +108,20 @@ def test_errors_that_an_earlier_check_found_need_no_second_run(repo, check, note
     assert commit({"src/shop/marks.py": MARK}) == ([("src/shop/use.py", 5)], 2)
     # The run on the base has left the cache as it was.
     assert commit({"src/shop/extra.py": "import shop.use\n"}) == ([], 0)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("version", ["1.0.1", "1.13.0", "1.18.2", "2.0.0"])
+@pytest.mark.parametrize("warm", [False, True], ids=["cold", "warm"])
+def test_a_project_s_older_mypy_finds_each_new_error(repo, tmp_path, monkeypatch, version, warm):
+    venv.create(tmp_path / "venv", symlinks=True)
+    monkeypatch.setenv("VIRTUAL_ENV", str(tmp_path / "venv"))
+    (folder,) = (tmp_path / "venv").glob("lib/*/site-packages")
+    subprocess.run([sys.executable, "-m", "pip", "install", "--target", folder, f"mypy=={version}"], check=True)
+    settings = "[mypy]\nlocal_partial_types = true\n"
+    repo.commit({"mypy.ini": settings, "src/shop/marks.py": MARK, "src/shop/use.py": USER.format("int")})
+    with Project(repo.root, warm=warm) as project:
+        for parameters, places in [("n: str", ["marks", "use"]), ("n: int, m: int", ["use"]), ("m: int", ["marks"])]:
+            repo.stage({"src/shop/marks.py": MARK.replace("n: int", parameters)})
+            verdict = check_uncommitted(project, Options(("types",)), staged=True)
+            assert [each.path for each in verdict.findings] == [f"src/shop/{name}.py" for name in places]

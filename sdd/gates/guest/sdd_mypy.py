@@ -26,7 +26,7 @@ def once() -> None:
         return
     folder, os.environ["MYPYPATH"], cache, arguments = json.loads(request)
     os.chdir(folder)
-    arguments = [f"--cache-dir={cache}", *arguments]
+    arguments = [f"--cache-dir={cache}", *_understood(arguments)]
     # Stopped between its phases, mypy leaves a cache that pairs a file's new source with its old errors.
     unfinished = Path(cache, "unfinished")
     if unfinished.exists():
@@ -46,6 +46,13 @@ def once() -> None:
     _end(status)
 
 
+def _understood(flags: list[str]) -> list[str]:
+    """The project's mypy may be older than 1.14, and it refuses an error code that it does not have."""
+    from mypy.errorcodes import error_codes
+
+    return [each for each in flags if each != "--enable-error-code=deprecated" or "deprecated" in error_codes]
+
+
 def _end(status: int) -> NoReturn:
     """Without freeing the program, which takes long."""
     sys.stdout.flush()
@@ -61,7 +68,7 @@ def serve(flags: list[str]) -> None:
     else:  # sdd is not installed for this interpreter, but this folder is on its path
         from sdd_program import Blocked, Outdated, Program
 
-    program = Program(flags)
+    program = Program(_understood(flags))
     for count, request in enumerate(sys.stdin):
         try:
             if question := json.loads(request):
