@@ -158,6 +158,20 @@ def test_a_test_that_reads_the_text_of_an_assert_still_kills(repo, check):
     assert check("mutation").fates("one") == {("killed", "fresh")}
 
 
+def test_a_seed_that_is_set_on_import_holds_in_each_fork(repo, check):
+    test = """
+        import random
+        from shop.a import one
+
+        random.seed(1)
+
+        def test_draw():
+            assert random.random() == random.Random(1).random() * one()
+    """
+    repo.write({"src/shop/a.py": ONE, "tests/test_a.py": test})
+    assert check("mutation").fates("one") == {("killed", "swap")}
+
+
 def test_the_operators_leave_dataclasses_as_they_were():
     code = """if True:
         import dataclasses

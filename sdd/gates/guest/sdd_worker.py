@@ -17,6 +17,7 @@ import struct
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import wraps
 from importlib import import_module
 from typing import Any, NoReturn
 
@@ -35,8 +36,10 @@ class Server:
         os.dup2(2, 1)
         self._state = mmap.mmap(-1, 8)  # the last test started, and the verdict: it outlives a fork that is killed
         self._is_alone = False  # while it forks for a request, with no other thread
+        self._seeded = False
         if route != "fresh" and hasattr(os, "fork"):
             self._spare_fork_handlers()
+            self._watch_seed()
             import_module("sdd_trial")  # while the job is still being worked out
             import_module("_pytest.config").get_config()  # this imports pytest's own plug-ins
         self.job: dict[str, Any] = json.loads(self._requests.readline())
@@ -52,13 +55,26 @@ class Server:
         import_module("logging")
         os.register_at_fork = usual
 
+    def _watch_seed(self) -> None:
+        """A fork reseeds `random`. That would make chance of the tests of a project that sets a seed on import."""
+        random: Any = import_module("random")
+        usual = random.seed
+
+        @wraps(usual)
+        def seed(*arguments: object, **options: object) -> None:
+            self._seeded = True
+            usual(*arguments, **options)
+
+        random.seed = seed
+
     def fork(self, prepare: Callable[[dict[str, Any], bytes], None] = lambda *_: None) -> None:
         """Serves until the input ends. Returns only in a child, which has a request to carry out.
 
         `prepare` gets each mutant and its file's original before the fork, so later children gain from what it keeps.
         """
         folder = import_module("sdd_folder").Folder([os.getcwd(), self.job["temp"]])
-        self._kept = folder, prepare  # a child that freed these would have to copy their pages
+        draws = self._seeded and sys.modules["random"].getstate()
+        self._kept = folder, prepare, draws  # a child that freed these would have to copy their pages
         gc.freeze()
         self._cap_memory()
         self._say("ready")
@@ -77,6 +93,8 @@ class Server:
             self._is_alone = False
             if not child:
                 os.setpgid(0, 0)
+                if draws:
+                    sys.modules["random"].setstate(draws)
                 self._parent, self._pid = self._pid, os.getpid()
                 self.allow(self.job["start_seconds"])
                 return
