@@ -396,6 +396,8 @@ def test_a_decorator_that_silences_mypy_may_give_its_reason(gate):
         ("raise ValueError", False),
         ("raise SkipThis", True),
         ("check_skip()", True),
+        ("subprocess.run(command, check=True)", False),
+        ("subprocess.run(command, check=False, text=True)", True),
         ("try:\n    assert f()\nexcept:\n    pass", True),
         ("try:\n    assert f()\nexcept KeyError:\n    pass", False),
         ("try:\n    assert f()\nexcept Exception:\n    errors.append(1)", False),

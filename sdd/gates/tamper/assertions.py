@@ -53,6 +53,8 @@ def _can_fail(node: Node, module: Module, depth: int) -> bool:
         return not _always_true(arguments[0])
     if name.endswith("assertEqual") and len(arguments) > 1:
         return not _are_identical(*arguments[:2])
+    if name == "subprocess.run":
+        return any(field(each, "name") == "check" and field(each, "value") == "True" for each in arguments)
     if helper := _helpers(module).get(name.removeprefix("self.")):
         return depth > 0 and any(assertions(helper, module, depth - 1))
     return bool(_CHECKING.search(name.rpartition("(")[2])) and not re.search(r"(?i)skip|xfail", name)
