@@ -25,7 +25,7 @@ from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
 from benchmarks.environments import CHECKOUT
-from sdd.workspace.history import start_repository
+from sdd.workspace.git import start_repository
 
 _PER_CONNECTION = ("content-length", "transfer-encoding", "connection")
 _TO_FINISH = re.compile(r"tck-(complete-task|artifact|stream)|test-resubscribe")

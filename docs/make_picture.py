@@ -12,7 +12,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
-from sdd.workspace.history import start_repository
+from sdd.workspace.git import start_repository
 from sdd.workspace.installation import shipped
 
 if __name__ == "__main__":

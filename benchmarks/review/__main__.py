@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 from ruamel.yaml import YAML
 
-from sdd.workspace.history import start_repository
+from sdd.workspace.git import start_repository
 
 _HUB = {
     "pyproject.toml": '[project]\nname = "sample"\nversion = "1"\n\n[tool.sdd]\nmax-reply-tokens = 128\n',

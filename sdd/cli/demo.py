@@ -10,7 +10,7 @@ from sdd import models
 from sdd.cli.generate import work
 from sdd.cli.options import format_option, sandbox_option
 from sdd.pipeline.generate import Order
-from sdd.workspace.history import start_repository
+from sdd.workspace.git import leave_repository, start_repository
 from sdd.workspace.installation import shipped
 from sdd.workspace.project import Project
 
@@ -29,6 +29,7 @@ def command(model: str, no_sandbox: bool, style: str) -> int:
     models.load(model)  # so that a missing extra or key leaves no folder behind
     folder = Path(tempfile.mkdtemp(prefix="sdd-demo-")).resolve()
     shutil.copytree(shipped("examples") / "pricing", folder, dirs_exist_ok=True)
+    leave_repository()
     start_repository(folder)
     os.environ["VIRTUAL_ENV"] = sys.prefix  # the example has no environment of its own
     click.echo(f"The example is in {folder}. Its code goes to {models.destination(model)}.\n", err=True)

@@ -24,7 +24,7 @@ from sdd.gates.suite.run import SuiteRun, run_suite
 from sdd.gates.suite.stage import private_folders
 from sdd.pipeline.briefing import starting_change
 from sdd.workspace.cache import cache_home
-from sdd.workspace.history import start_repository
+from sdd.workspace.git import leave_repository, start_repository
 from sdd.workspace.project import Project
 from sdd.workspace.tree import Tree
 
@@ -45,8 +45,7 @@ def laid_out(files: Files, private: Sequence[Path]) -> Iterator[Project]:
 
     `private` is the user's repository and the suite, which an editable install would otherwise open to generated code.
     """
-    for name in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"):
-        os.environ.pop(name, None)  # under a git hook, these name the user's repository
+    leave_repository()
     with _free_folder() as folder:
         _empty(folder)
         try:

@@ -5,8 +5,7 @@ from pathlib import Path
 
 from sdd.prompt.fences import fenced
 from sdd.prompt.reply import WHOLE
-from sdd.workspace.git import Repository
-from sdd.workspace.history import start_repository
+from sdd.workspace.git import Repository, start_repository, without_git_variables
 from sdd.workspace.snapshot import Snapshot
 from sdd.workspace.tree import Tree
 
@@ -23,7 +22,7 @@ class Copy:
 
     def changes(self, folder: Path) -> str:
         """The notes and caches that agents leave are not changes."""
-        repo, before = Repository(folder), self.tree.only(self.tree.is_file)
+        repo, before = Repository(folder, without_git_variables()), self.tree.only(self.tree.is_file)
         listed = repo.listed("--cached", "--others", "--exclude-standard")
         added = [path for path in listed if not any(part.startswith((".", "__pycache__")) for part in path.split("/"))]
         after = repo.from_disk(before, {*before, *added, *self.writes})

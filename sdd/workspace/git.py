@@ -1,4 +1,4 @@
-"""Reads trees from git without writing to the repository.
+"""Reads trees from git without writing to the user's repository, and starts scratch ones.
 
 This is the path that every commit waits on, so it calls git's plumbing itself and leaves GitPython, which is slow to
 import, to sdd.workspace.history.
@@ -20,10 +20,16 @@ def without_git_variables() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
 
 
-def _run(folder: Path, *args: str, ok: tuple[int, ...] = (0,)) -> bytes:
+def leave_repository() -> None:
+    """For a process that goes on to work in scratch ones. Under a git hook or alias, these name the user's."""
+    for name in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"):
+        os.environ.pop(name, None)
+
+
+def _run(folder: Path, *args: str, ok: tuple[int, ...] = (0,), env: dict[str, str] | None = None) -> bytes:
     try:
         done = subprocess.run(
-            ["git", "--no-optional-locks", *args], cwd=folder, stdin=subprocess.DEVNULL, capture_output=True
+            ["git", "--no-optional-locks", *args], cwd=folder, env=env, stdin=subprocess.DEVNULL, capture_output=True
         )
     except FileNotFoundError:
         raise ToolError("git is not on PATH. Install git 2.31 or later.") from None
@@ -32,14 +38,27 @@ def _run(folder: Path, *args: str, ok: tuple[int, ...] = (0,)) -> bytes:
     return done.stdout
 
 
+def start_repository(folder: Path) -> None:
+    """Makes a scratch folder a repository with one commit, whatever the user's git settings are.
+
+    GitPython would not do: it adds the inherited GIT_* variables to any environment that it is given.
+    """
+    env = {**without_git_variables(), "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+    env |= {f"GIT_{role}_{part}": "sdd" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
+    _run(folder, "init", "-q", "--template=", env=env)
+    _run(folder, "add", "-A", env=env)
+    _run(folder, "commit", "-q", "--allow-empty", "-m", "Start", env=env)
+
+
 def _fields(output: bytes) -> list[str]:
     return os.fsdecode(output).split("\0")[:-1]
 
 
 class Repository:
-    def __init__(self, start: Path) -> None:
+    def __init__(self, start: Path, env: dict[str, str] | None = None) -> None:
+        self._env = env
         try:
-            found = _run(start, "rev-parse", "--show-object-format", "--absolute-git-dir", "--show-toplevel")
+            found = _run(start, "rev-parse", "--show-object-format", "--absolute-git-dir", "--show-toplevel", env=env)
         except ToolError as error:
             raise SddError(f"{error}\nRun sdd inside a git work tree (`git init` makes one).") from None
         self.hash_name, git_dir, root = os.fsdecode(found).rstrip("\n").split("\n", 2)
@@ -51,13 +70,17 @@ class Repository:
         self._blob = lru_cache(maxsize=512)(self._object)
 
     def git(self, *args: str, ok: tuple[int, ...] = (0,)) -> bytes:
-        return _run(self.root, *args, ok=ok)
+        return _run(self.root, *args, ok=ok, env=self._env)
 
     def _object(self, oid: str) -> bytes:
         with self._reading:
             if self._reader is None or self._reader.poll() is not None:
                 self._reader = subprocess.Popen(
-                    ["git", "cat-file", "--batch"], cwd=self.root, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+                    ["git", "cat-file", "--batch"],
+                    cwd=self.root,
+                    env=self._env,
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
                 )
             assert self._reader.stdin and self._reader.stdout
             self._reader.stdin.write(f"{oid}\n".encode())

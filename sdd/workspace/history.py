@@ -1,11 +1,9 @@
 """Ranges of commits, and new ones."""
 
-from pathlib import Path
-
 import git
 
 from sdd.core.errors import SddError, ToolError
-from sdd.workspace.git import Repository, without_git_variables
+from sdd.workspace.git import Repository
 
 
 def merge_base(repo: Repository, ref: str, head: str) -> str:
@@ -32,16 +30,6 @@ def commits(repo: Repository, head: str, *excluded: str) -> list[tuple[str, list
     if shallow.exists() and {row[0] for row in rows} & set(shallow.read_text().split()):
         raise SddError("This shallow clone lacks some of the commits to check. Run `git fetch --unshallow`.")
     return [(row[0], row[1:]) for row in rows]
-
-
-def start_repository(folder: Path) -> None:
-    """Makes a scratch folder a repository with one commit, whatever the user's git settings are."""
-    environment = {**without_git_variables(), "GIT_CONFIG_GLOBAL": "/dev/null", "GIT_CONFIG_NOSYSTEM": "1"}
-    command = git.Git(folder)
-    command.init("-q", "--template=", env=environment)
-    command.add("-A", env=environment)
-    identity = ["user.name=sdd", "user.email=sdd@localhost"]
-    command(c=identity).commit("-q", "--allow-empty", "-m", "Start", env=environment)
 
 
 def commit_paths(repo: Repository, paths: list[str], message: str) -> str:

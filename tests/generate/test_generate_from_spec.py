@@ -94,6 +94,18 @@ source.write_text(source.read_text().replace('+', '*') if 'not 253' in sys.stdin
     assert "unit_cents * line.quantity" in shop.read(SOURCE) and not (shop.root / ".agent-history").exists()
 
 
+def test_an_agents_copy_is_its_own_repository_under_gits_variables(shop, generate, agent, monkeypatch):
+    """`git rebase --exec` and aliases set them."""
+    head, staged = shop.git("rev-parse", "HEAD"), shop.git("ls-files", "--stage")
+    (shop.root / ".git/info").mkdir(exist_ok=True)
+    (shop.root / ".git/info/exclude").write_text("/stray.py\n")
+    monkeypatch.setenv("GIT_DIR", str(shop.root / ".git"))
+    monkeypatch.setenv("GIT_INDEX_FILE", str(shop.root / ".git/index"))
+    result = generate([], "--max-attempts", "1", model=agent("pathlib.Path('stray.py').write_text('x = 1')"))
+    assert (shop.git("rev-parse", "HEAD"), shop.git("ls-files", "--stage")) == (head, staged)
+    assert (result.code, result.rules) == (1, ["out-of-scope"])
+
+
 def test_an_agent_is_held_to_the_scope_and_its_failure_is_the_environments(shop, generate, agent):
     before = shop.state()
     result = generate([], "--max-attempts", "1", model=agent(f"pathlib.Path({TESTS!r}).write_text('x = 1')"))

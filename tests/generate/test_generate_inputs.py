@@ -135,9 +135,11 @@ def test_init_writes_a_working_hub_and_overwrites_nothing(bare, monkeypatch, cap
 def test_the_demo_runs_in_a_scratch_repository(bare, tmp_path):
     from scripted import ScriptedServer
 
+    variables = {"TMPDIR": str(tmp_path), "CI": "", "GIT_DIR": str(bare.root / ".git")}  # as under a git alias
     with ScriptedServer([GOOD]) as server:
-        done = bare.sdd("demo", "--model", "ollama:test", env=server.env | {"TMPDIR": str(tmp_path), "CI": ""})
+        done = bare.sdd("demo", "--model", "ollama:test", env=server.env | variables)
     assert done.returncode == 0, done.stderr
+    assert "Start" not in bare.git("log", "--all")
     assert "+    return line.unit_cents * line.quantity" in done.stderr
     assert done.stdout.split()[:9] == [
         "task",
