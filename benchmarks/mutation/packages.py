@@ -120,6 +120,7 @@ PACKAGES = {
         Package("hyperframe", "6.1.0", "src", 12),
         Package("w3lib", "2.3.1", "w3lib", 30),
         Package("cssselect", "1.3.0", "cssselect", 30, ("lxml",)),
+        Package("wsproto", "1.2.0", "src", 30),
         Package("jaraco.functools", "4.1.0", "jaraco", 8, ("jaraco.classes",)),
         Package("click", "8.5.1", "src", 400),
     )

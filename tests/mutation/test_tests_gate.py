@@ -47,6 +47,15 @@ def test_a_run_that_exits_with_status_0_has_not_passed(tested, check, source):
     assert (result.code, [each["rule"] for each in result.findings]) == (1, ["tests-crashed"])
 
 
+@pytest.mark.parametrize("options", ["", "False, reason='not here'", "raises=KeyError"])
+def test_a_failure_that_its_mark_does_not_expect_is_explained(tested, check, options):
+    marked = "import pytest\n" + TEST.replace("def ", f"@pytest.mark.xfail({options})\ndef ")
+    tested.commit({"tests/test_maths.py": marked + "\ndef test_other():\n    assert double(0) == 0\n"})
+    tested.write({"src/shop/maths.py": WRONG})
+    found = [(each["line"], each["message"]) for each in check("tests").findings if each["rule"] == "test-failed"]
+    assert found == ([(6, "test_double failed: assert 9 == 6")] if options else [])
+
+
 def test_with_no_tests_the_gates_are_skipped_visibly(repo, check):
     repo.write({"src/shop/maths.py": DOUBLE})
     result = check("tests coverage mutation")

@@ -124,13 +124,30 @@ class Recorder:
             signal.setitimer(signal.ITIMER_REAL, seconds)
         outcome = self.direct.outcome(item, following) if self.direct else ""
         if not outcome:
-            item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
+            self._run_by_hooks(item, following)
         if limited:
             signal.setitimer(signal.ITIMER_REAL, 0)
         if failure := next((each for each in self.reports if each.failed), None):
             return "error" if failure.when == "setup" else "failed", failure.longreprtext[-6000:], lines
         called = [each for each in self.reports if each.when == "call"]
         return outcome or ("passed" if called and called[-1].passed else "skipped"), "", lines
+
+    def _run_by_hooks(self, item: Any, following: Any) -> None:
+        """pytest explains an expected failure too, which is dear under a tracer. Here that waits until it is needed."""
+        errors: list[Any] = []
+
+        def note(error: Any, *_: object, **__: object) -> str:
+            errors.append(error)
+            return ""
+
+        if item.get_closest_marker("xfail"):
+            item.repr_failure = note
+        item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
+        if vars(item).get("repr_failure") is note:
+            del item.repr_failure
+        unexplained = (each for each in self.reports if each.failed and not each.longrepr)
+        for report, error in zip(unexplained, errors):
+            report.longrepr = item.repr_failure(error)
 
     def _too_slow(self, *_: object) -> None:
         self.write("timeout")
