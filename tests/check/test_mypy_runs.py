@@ -110,6 +110,25 @@ def test_errors_that_an_earlier_check_found_need_no_second_run(repo, check, note
     assert commit({"src/shop/extra.py": "import shop.use\n"}) == ([], 0)
 
 
+@pytest.mark.parametrize("warm", [False, True], ids=["cold", "warm"])
+@pytest.mark.parametrize("broken", ["def f(\n", "break\n"])
+def test_an_old_unreadable_file_excuses_only_what_it_may_have_caused(repo, warm, broken):
+    header = "from shop.broken import Base, f\n"
+    repo.commit({"mypy.ini": "[mypy]\nstrict = true\n", "src/shop/broken.py": broken, "src/shop/near.py": header})
+    repo.commit({"src/shop/far.py": "from typing import Any\nBase: Any\nf: Any\n"})
+    code = "class A(Base):\n    def __init__(self) -> object: ...\ndef g() -> int:\n    return f()\n"
+    repo.stage({path: repo.read(path) + code for path in ("src/shop/far.py", "src/shop/near.py")})
+    with Project(repo.root, warm=warm) as project:
+        verdict = check_uncommitted(project, Options(("types",)), staged=True)
+    found = {(each.path.rpartition("/")[2], each.line, each.rule) for each in verdict.findings}
+    assert {each for each in found if each[2] != "empty-body"} == {
+        ("far.py", 4, "misc"),
+        ("far.py", 5, "misc"),
+        ("far.py", 7, "no-any-return"),
+        ("near.py", 3, "misc"),
+    }
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("version", ["1.0.1", "1.13.0", "1.18.2", "2.0.0"])
 @pytest.mark.parametrize("warm", [False, True], ids=["cold", "warm"])

@@ -14,15 +14,14 @@ from sdd.gates.types import record
 from sdd.gates.types.checker import check
 from sdd.gates.types.invocation import inputs_of
 from sdd.gates.types.packages import Package, packages_of
-from sdd.gates.types.reach import altered, may_be_new, with_importers
+from sdd.gates.types.reach import altered, may_be_new, reached_by, with_importers
 from sdd.workspace.layout import layout_of
 from sdd.workspace.tree import Tree
 
 # Calls into untyped code stay allowed: a model cannot annotate what it may not write.
 _CHECKED = "check-untyped-defs, strict-optional, warn-no-return, strict-equality"
 _STRICT = f"{_CHECKED}, disallow-untyped-defs, disallow-incomplete-defs, disallow-any-generics, warn-return-any"
-# A file that mypy cannot parse is set aside, and all that it defines then has the type Any.
-_CAUSED_BY_ANY = ("no-any-return", "unused-ignore", "misc", "untyped-decorator")
+_CAUSED_BY_ANY = ("no-any-return", "unused-ignore", "untyped-decorator")
 
 
 def run(change: Change) -> Outcome:
@@ -134,9 +133,9 @@ def _errors(
     inputs = inputs_of(tree)
     if strict:
         inputs = _made_strict(package, inputs, strict)
-    found = check(change, package, inputs, layout_of(tree, change.project.cache), scope, targets, is_base)
-    if any(each.rule == "syntax" for each in found):
-        found = [each for each in found if each.rule not in _CAUSED_BY_ANY]
+    found, aside = check(change, package, inputs, layout_of(tree, change.project.cache), scope, targets, is_base)
+    if aside and not is_base:
+        found = _without_echoes(change, found, aside)
     wants_deprecations = "deprecated" in listed(settings.get("enable_error_code"))
     return [
         replace(each, origin="strict-typing") if each.path in strict else each
@@ -144,6 +143,18 @@ def _errors(
         if not _is_about_environment(change, each)
         and (each.rule != "deprecated" or wants_deprecations or _is_deprecated_by_package(change, each))
     ]
+
+
+def _without_echoes(change: Change, found: list[Finding], aside: set[str]) -> list[Finding]:
+    """A file that mypy cannot read is set aside, and to its importers all that it defines then has the type Any."""
+    importers = reached_by(change, aside) - aside
+    fails_anyway = any(each.path in aside and each.path in change.paths for each in found)
+
+    def is_echo(each: Finding) -> bool:
+        names_any = bool(re.search("Any|Untyped", each.message))
+        return each.rule in _CAUSED_BY_ANY or (each.rule == "misc" and (names_any or fails_anyway))
+
+    return [each for each in found if not (each.path in importers and is_echo(each))]
 
 
 def _is_about_environment(change: Change, finding: Finding) -> bool:

@@ -30,21 +30,21 @@ def prepare(change: Change) -> None:
 
 def check(
     change: Change, package: Package, tree: Tree, layout: Layout, scope: list[str], targets: list[str], is_base: bool
-) -> list[Finding]:
-    """The errors of at least the targets. `scope` is all that the project's own mypy would be given."""
+) -> tuple[list[Finding], set[str]]:
+    """The targets' errors, and the files that were set aside. `scope` is all that the project's mypy would be given."""
     invocation = replace(invocation_for(change.python, package, tree, layout), is_base=is_base)
-    wanted, found = set(targets), []
+    wanted, found, aside = set(targets), [], set[str]()
     for number, batch in enumerate(_batches(layout, scope)):
         if needed := [path for path in batch if path in wanted]:
             held = batch if change.project.warm and package.is_largest and number == 0 else []
             files = needed if invocation.follows_imports else batch
-            errors = _past_blockers(change, invocation, tree, files, held)
+            errors = _past_blockers(change, invocation, tree, files, held, aside)
             stale = {each.path for each in errors if each.path in tree and _is_stale(layout, each)}
             if stale := stale | _namesakes(layout, errors, batch, needed):
                 touched = tree.with_files({path: tree.read(path) + f"\n# {digest(path)}\n".encode() for path in stale})
-                errors = _past_blockers(change, invocation, touched, files, held)
+                errors = _past_blockers(change, invocation, touched, files, held, aside)
             found += [each for each in errors if each.path in wanted and not _depends_on_order(tree, each)]
-    return found
+    return found, aside
 
 
 def _is_stale(layout: Layout, finding: Finding) -> bool:
@@ -83,9 +83,9 @@ def _batches(layout: Layout, files: list[str]) -> list[list[str]]:
 
 
 def _past_blockers(
-    change: Change, invocation: Invocation, tree: Tree, files: list[str], held: list[str]
+    change: Change, invocation: Invocation, tree: Tree, files: list[str], held: list[str], aside: set[str]
 ) -> list[Finding]:
-    """One file that mypy cannot read hides every other error, so it is reported, set aside, and the rest checked.
+    """One file that mypy cannot read hides every other error, so it is reported, put `aside`, and the rest checked.
 
     `held` are the files for the process that stays up to hold, if it is to be asked.
     """
@@ -100,10 +100,11 @@ def _past_blockers(
         if len(clashing) == len(files) or not (broken or clashing):
             raise ToolError(f"mypy failed: {output.strip()[-2000:]}")
         if clashing:
-            blockers += _past_blockers(change, invocation, tree, sorted(clashing), [])
+            blockers += _past_blockers(change, invocation, tree, sorted(clashing), [], aside)
             files = [path for path in files if path not in clashing]
         else:
             blockers += [each for each in found if each.path in broken]
+            aside |= broken
             tree = tree.with_files(dict.fromkeys(broken, _OPAQUE))
             if not broken.isdisjoint(change.paths):
                 held = []  # the file will soon be mended, and its state is slow to rebuild

@@ -3,6 +3,7 @@
 import re
 import sys
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cache, partial
 
 from sdd.core.finding import Finding
@@ -36,31 +37,33 @@ def altered(change: Change) -> list[str]:
 
 def with_importers(change: Change, scope: list[str], settings: Table) -> list[str]:
     """The part of `scope` that is changed, or imports an altered file, directly or through others."""
-    layout = change.layout
-    sources = list(filter(is_python, change.after))
-    has_unseen_ties = (
-        settings.get("plugins") or settings.get("mypy_path") or not all(map(change.after.is_file, sources))
-    )
+    has_links = not all(map(change.after.is_file, filter(is_python, change.after)))
+    has_unseen_ties = settings.get("plugins") or settings.get("mypy_path") or has_links
     if has_unseen_ties or set(scope).issubset(change.paths) or _rearranges(change):
         return scope
-    importers = defaultdict(list)
-    for path, names in _imports(change, sources).items():
-        for name in names:
-            importers[name].append(path)
-    reached = list(altered(change))
-    for path in reached:
-        for root in filter(path.startswith, layout.roots):  # under nested roots, a file has several names
-            name = Layout((root,), {}).module_of(path)
-            reached += importers.pop(name, ())
-    wanted = {*reached, *change.paths}
+    wanted = {*reached_by(change, altered(change)), *change.paths}
     return [path for path in scope if path in wanted]
 
 
-def _imports(change: Change, sources: list[str]) -> dict[str, list[str]]:
+def reached_by(change: Change, paths: Iterable[str]) -> set[str]:
+    """These files, and those that import them, directly or through others."""
+    importers = defaultdict(list)
+    for path, names in _imports(change).items():
+        for name in names:
+            importers[name].append(path)
+    reached = list(paths)
+    for path in reached:
+        for root in filter(path.startswith, change.layout.roots):  # under nested roots, a file has several names
+            name = Layout((root,), {}).module_of(path)
+            reached += importers.pop(name, ())
+    return set(reached)
+
+
+def _imports(change: Change) -> dict[str, list[str]]:
     """Only the files that have changed since the last check are read."""
     tree, key = change.after, ("imports", change.layout.roots)
     known = change.project.cache.get(key) or {}
-    files = [(path, tree.oid(path)) for path in sources]
+    files = [(path, tree.oid(path)) for path in tree if is_python(path) and tree.is_file(path)]
     found = {file: known.get(file) or sorted(_imported(change.layout, file[0], tree.text(file[0]))) for file in files}
     if found.keys() != known.keys():
         change.project.cache.put(key, found)
