@@ -129,6 +129,20 @@ def test_an_old_unreadable_file_excuses_only_what_it_may_have_caused(repo, warm,
     }
 
 
+@pytest.mark.parametrize("warm", [False, True], ids=["cold", "warm"])
+def test_a_file_with_an_ordinary_error_is_not_set_aside_with_the_one_that_stops_mypy(repo, warm):
+    repo.commit({"src/shop/marks.py": MARK + "old: str = 1\n", "src/shop/broken.py": "import shop.marks\nbreak\n"})
+    repo.stage(
+        {
+            "src/shop/use.py": USER.format("str") + "import shop.broken\n",
+            "src/shop/marks.py": MARK + "old: str = 1\nA = 1\n",
+        }
+    )
+    with Project(repo.root, warm=warm) as project:
+        verdict = check_uncommitted(project, Options(("types",)), staged=True)
+    assert [(each.path, each.rule) for each in verdict.findings] == [("src/shop/use.py", "return-value")]
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("version", ["1.0.1", "1.13.0", "1.18.2", "2.0.0"])
 @pytest.mark.parametrize("warm", [False, True], ids=["cold", "warm"])

@@ -95,7 +95,7 @@ def _past_blockers(
         if not blocked:
             return blockers + sorted(_parse(output), key=lambda each: each.path)
         found = list(dict.fromkeys(_parse(output)))
-        broken = {each.path for each in found if each.path in tree and tree.get(each.path) != _OPAQUE}
+        broken = {each.path for each in _blocking(found) if each.path in tree and tree.get(each.path) != _OPAQUE}
         clashing = {each.path for each in found if CLASH.search(each.message)}.intersection(files)
         if len(clashing) == len(files) or not (broken or clashing):
             raise ToolError(f"mypy failed: {output.strip()[-2000:]}")
@@ -110,6 +110,11 @@ def _past_blockers(
                 held = []  # the file will soon be mended, and its state is slow to rebuild
     unread = ", ".join(each.path for each in blockers[:3])
     raise ToolError(f"mypy cannot read {unread} and more. Add them to its `exclude`.")
+
+
+def _blocking(errors: list[Finding]) -> list[Finding]:
+    """Before it stops, mypy may report ordinary errors of other files. What stops it has no code, or is of syntax."""
+    return next(filter(None, ([each for each in errors if each.rule == rule] for rule in ("mypy", "syntax"))), errors)
 
 
 def _run(change: Change, invocation: Invocation, tree: Tree, files: list[str], held: list[str]) -> Answer:
