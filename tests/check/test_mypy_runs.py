@@ -143,6 +143,16 @@ def test_a_file_with_an_ordinary_error_is_not_set_aside_with_the_one_that_stops_
     assert [(each.path, each.rule) for each in verdict.findings] == [("src/shop/use.py", "return-value")]
 
 
+@pytest.mark.parametrize("warm", [False, True], ids=["cold", "warm"])
+def test_an_edit_to_an_old_unreadable_file_excuses_no_more(repo, warm):
+    repo.commit({"src/shop/broken.py": "break\n"})
+    near = "import shop.broken\nclass A:\n    def __init__(self) -> object:\n        return 1\n"
+    repo.stage({"src/shop/broken.py": "break\nA = 1\n", "src/shop/near.py": near})
+    with Project(repo.root, warm=warm) as project:
+        verdict = check_uncommitted(project, Options(("types",)), staged=True)
+    assert [(each.path, each.line, each.rule) for each in verdict.findings] == [("src/shop/near.py", 3, "misc")]
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("version", ["1.0.1", "1.13.0", "1.18.2", "2.0.0"])
 @pytest.mark.parametrize("warm", [False, True], ids=["cold", "warm"])

@@ -148,11 +148,10 @@ def _errors(
 def _without_echoes(change: Change, found: list[Finding], aside: set[str]) -> list[Finding]:
     """A file that mypy cannot read is set aside, and to its importers all that it defines then has the type Any."""
     importers = reached_by(change, aside) - aside
-    fails_anyway = any(each.path in aside and each.path in change.paths for each in found)
 
     def is_echo(each: Finding) -> bool:
         names_any = bool(re.search("Any|Untyped", each.message))
-        return each.rule in _CAUSED_BY_ANY or (each.rule == "misc" and (names_any or fails_anyway))
+        return each.rule in _CAUSED_BY_ANY or (each.rule == "misc" and names_any)
 
     return [each for each in found if not (each.path in importers and is_echo(each))]
 
